@@ -1,0 +1,1 @@
+//! Derive macros for netcore; use them through that crate.

@@ -1,0 +1,15 @@
+//! Networking for multiplayer games with crowds: any engine, any transport.
+
+// Lets the derives name this crate from inside it.
+extern crate self as netcore;
+
+pub mod connection;
+pub mod service;
+pub mod time;
+pub mod transport;
+pub mod wire;
+
+pub use connection::{Channel, Delivery};
+pub use service::{Direction, Message, MessageId};
+pub use time::{Instant, Tick};
+pub use transport::Transport;

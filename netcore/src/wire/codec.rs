@@ -1,0 +1,77 @@
+use super::{BitReader, BitWriter, DecodeError, EncodeError};
+
+/// A value that can be written to the wire.
+pub trait Encode {
+    /// Stands for the type's wire format when two builds compare their messages.
+    const LAYOUT: Layout;
+
+    /// Appends the value to `writer`.
+    fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError>;
+}
+
+/// A value that can be read from the wire, and may borrow from the bytes for `'a`.
+pub trait Decode<'a>: Sized {
+    /// Reads and validates one value. The bytes come from a peer: none may cause a panic.
+    fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError>;
+}
+
+/// Writes `value` to the front of `buffer`, and returns the bytes that it took.
+#[inline]
+pub fn encode<'a, T: Encode + ?Sized>(
+    value: &T,
+    buffer: &'a mut [u8],
+) -> Result<&'a [u8], EncodeError> {
+    let mut writer = BitWriter::new(buffer);
+    value.encode(&mut writer)?;
+    Ok(writer.finish())
+}
+
+/// Reads a value that must take up all of `bytes`.
+#[inline]
+pub fn decode<'a, T: Decode<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError> {
+    let mut reader = BitReader::new(bytes);
+    let value = T::decode(&mut reader)?;
+    reader.finish()?;
+    Ok(value)
+}
+
+/// A hash of a wire format, made at compile time.
+///
+/// It catches builds that disagree by accident. It is FNV-1a, and no defence against a liar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layout(u64);
+
+impl Layout {
+    /// Starts from a name for the format, such as `"u16"`.
+    pub const fn named(name: &str) -> Self {
+        Self(0xcbf2_9ce4_8422_2325).with_name(name)
+    }
+
+    /// Adds a name, such as a field's.
+    pub const fn with_name(self, name: &str) -> Self {
+        self.with_number(name.len() as u64).with_bytes(name.as_bytes())
+    }
+
+    /// Adds a parameter, such as a limit or a number of bits.
+    pub const fn with_number(self, number: u64) -> Self {
+        self.with_bytes(&number.to_le_bytes())
+    }
+
+    /// Adds the layout of a part.
+    pub const fn with(self, part: Self) -> Self {
+        self.with_number(part.0)
+    }
+
+    /// The hash itself.
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    const fn with_bytes(mut self, mut bytes: &[u8]) -> Self {
+        while let [byte, rest @ ..] = bytes {
+            self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            bytes = rest;
+        }
+        self
+    }
+}

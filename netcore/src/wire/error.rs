@@ -1,0 +1,31 @@
+/// Why a value could not be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EncodeError {
+    /// The output buffer has no room for the value.
+    #[error("the buffer is full")]
+    BufferFull,
+    /// A string, byte run or list is longer than its field allows.
+    #[error("a length of {length} is over the limit of {limit}")]
+    TooLong {
+        /// The length that was offered.
+        length: usize,
+        /// The most that the field holds.
+        limit: usize,
+    },
+}
+
+/// Why bytes could not be read as a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DecodeError {
+    /// The bytes end in the middle of the value.
+    #[error("the data is cut short")]
+    CutShort,
+    /// Something other than zero padding follows the value.
+    #[error("there is data after the end of the value")]
+    TrailingData,
+    /// The bits stand for no value of the type.
+    #[error("invalid {0}")]
+    Invalid(&'static str),
+}
