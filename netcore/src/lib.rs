@@ -10,6 +10,7 @@ pub mod transport;
 pub mod wire;
 
 pub use connection::{Channel, Delivery};
+pub use netcore_derive::{Message, Wire};
 pub use service::{Direction, Message, MessageId};
 pub use time::{Instant, Tick};
 pub use transport::Transport;

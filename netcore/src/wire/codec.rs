@@ -1,18 +1,62 @@
-use super::{BitReader, BitWriter, DecodeError, EncodeError};
+use super::{BitReader, BitWriter, DecodeError, EncodeError, list};
 
 /// A value that can be written to the wire.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no wire format",
+    label = "cannot be sent",
+    note = "add `#[derive(Wire)]` to the type, or `#[wire(with = path)]` or `#[wire(skip)]` to the field"
+)]
 pub trait Encode {
     /// Stands for the type's wire format when two builds compare their messages.
     const LAYOUT: Layout;
 
     /// Appends the value to `writer`.
     fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError>;
+
+    /// Writes the items of a list. It lets `u8` make a byte run of them.
+    #[doc(hidden)]
+    #[inline]
+    fn encode_items(items: &[Self], writer: &mut BitWriter<'_>) -> Result<(), EncodeError>
+    where
+        Self: Sized,
+    {
+        list::write_items(items, writer, Self::encode)
+    }
 }
 
 /// A value that can be read from the wire, and may borrow from the bytes for `'a`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no wire format",
+    label = "cannot be received",
+    note = "add `#[derive(Wire)]` to the type, or `#[wire(with = path)]` or `#[wire(skip)]` to the field"
+)]
 pub trait Decode<'a>: Sized {
     /// Reads and validates one value. The bytes come from a peer: none may cause a panic.
     fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError>;
+
+    /// Reads what [`Encode::encode_items`] wrote.
+    #[doc(hidden)]
+    #[inline]
+    fn decode_items(count: usize, reader: &mut BitReader<'a>) -> Result<Vec<Self>, DecodeError> {
+        list::read_items(count, reader, Self::decode)
+    }
+}
+
+/// A wire format for `T` other than its own, with parameters that may be chosen at run time.
+///
+/// Each `#[wire(..)]` attribute stands for one of these. A codec for `T` also serves `Option<T>`
+/// and `[T; N]`, so a codec for floats is one for vectors.
+#[diagnostic::on_unimplemented(
+    message = "this `#[wire(..)]` attribute does not apply to `{T}`",
+    label = "the attribute does not fit this type",
+    note = "`varint` and `bits` are for integers, `precision` is for floats, `min` and `max` are for both, and `max_len` is for strings and lists"
+)]
+pub trait Codec<'a, T> {
+    /// Appends `value` to `writer`.
+    fn write(&self, value: &T, writer: &mut BitWriter<'_>) -> Result<(), EncodeError>;
+
+    /// Reads and validates one value.
+    fn read(&self, reader: &mut BitReader<'a>) -> Result<T, DecodeError>;
 }
 
 /// Writes `value` to the front of `buffer`, and returns the bytes that it took.

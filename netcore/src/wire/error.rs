@@ -13,6 +13,24 @@ pub enum EncodeError {
         /// The most that the field holds.
         limit: usize,
     },
+    /// A float is NaN or infinite.
+    #[error("a number is NaN or infinite")]
+    NotFinite,
+    /// An integer is outside the range of its field.
+    #[error("a number is outside the range of its field")]
+    OutOfRange,
+}
+
+/// Why a codec could not be built from the parameters given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ParameterError(pub(super) &'static str);
+
+impl ParameterError {
+    /// The rule that the parameters break.
+    pub const fn reason(self) -> &'static str {
+        self.0
+    }
 }
 
 /// Why bytes could not be read as a value.

@@ -1,10 +1,43 @@
 //! Turns values into bits and back.
+//!
+//! Most types get their format from [`#[derive(Message)]`](macro@crate::Message) or
+//! [`#[derive(Wire)]`](macro@crate::Wire). Decoding validates everything, and no input makes it
+//! panic.
+//!
+//! ```
+//! use netcore::{Wire, wire};
+//!
+//! #[derive(Wire, Debug, PartialEq)]
+//! struct Marker<'a> {
+//!     #[wire(min = -500, max = 500, precision = 0.25)]
+//!     position: [f32; 2],
+//!     #[wire(max_len = 32)]
+//!     label: &'a str,
+//! }
+//!
+//! let marker = Marker { position: [12.5, -80.0], label: "bank" };
+//! let mut buffer = [0; 64];
+//! let bytes = wire::encode(&marker, &mut buffer)?;
+//! assert_eq!(bytes.len(), 8);
+//! assert_eq!(wire::decode::<Marker>(bytes)?, marker);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod bits;
+mod bounded;
 mod codec;
+mod compound;
 mod error;
+mod integer;
+mod list;
+mod primitive;
+mod quantizer;
 pub(crate) mod varint;
 
 pub use bits::{BitReader, BitWriter};
-pub use codec::{Decode, Encode, Layout, decode, encode};
-pub use error::{DecodeError, EncodeError};
+pub use bounded::Bounded;
+pub use codec::{Codec, Decode, Encode, Layout, decode, encode};
+pub use error::{DecodeError, EncodeError, ParameterError};
+pub use integer::{Bits, Varint};
+pub use list::{DEFAULT_MAX_LEN, ListOf, MaxLen};
+pub use quantizer::Quantizer;
