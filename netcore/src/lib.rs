@@ -3,6 +3,8 @@
 // Lets the derives name this crate from inside it.
 extern crate self as netcore;
 
+#[cfg(feature = "city")]
+pub mod city;
 pub mod connection;
 pub mod service;
 pub mod time;

@@ -2,6 +2,7 @@
 
 mod field;
 mod message;
+mod record;
 mod wire;
 
 use proc_macro::TokenStream;
@@ -43,6 +44,15 @@ pub fn derive_message(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Wire, attributes(wire))]
 pub fn derive_wire(input: TokenStream) -> TokenStream {
     derive(input, wire::expand)
+}
+
+/// Lets a struct travel in `Records`. Every field must be a `Record`, without attributes.
+///
+/// The struct also derives `Clone`, `Copy`, and [`Wire`] or [`Message`]. With `#[repr(C)]` and its
+/// widest fields first, it is written with a few wide copies instead of one for each field.
+#[proc_macro_derive(Record)]
+pub fn derive_record(input: TokenStream) -> TokenStream {
+    derive(input, record::expand)
 }
 
 fn derive(

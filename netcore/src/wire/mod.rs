@@ -23,21 +23,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod angle;
 mod bits;
 mod bounded;
 mod codec;
 mod compound;
 mod error;
+mod half3;
 mod integer;
 mod list;
 mod primitive;
 mod quantizer;
+mod record;
+mod records;
+mod rotation;
+mod simd;
 pub(crate) mod varint;
 
+pub use angle::{Angle16, PackedYaw};
 pub use bits::{BitReader, BitWriter};
 pub use bounded::Bounded;
 pub use codec::{Codec, Decode, Encode, Layout, decode, encode};
 pub use error::{DecodeError, EncodeError, ParameterError};
+pub use half3::Half3;
 pub use integer::{Bits, Varint};
 pub use list::{DEFAULT_MAX_LEN, ListOf, MaxLen};
+pub use netcore_derive::Record;
 pub use quantizer::Quantizer;
+pub use record::Record;
+pub use records::{Records, RecordsIter};
+pub use rotation::{PackedRotation, SmallestThree};
