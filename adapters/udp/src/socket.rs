@@ -1,0 +1,76 @@
+//! Resolves names and opens sockets.
+
+use std::fmt::Debug;
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+
+use quinn_udp::UdpSocketState;
+use socket2::{Domain, Protocol, Type};
+
+use crate::config::DATAGRAM_BYTES;
+use crate::{UdpConfig, UdpError};
+
+/// A non-blocking socket, set up for batched calls.
+#[derive(Debug)]
+pub(crate) struct Socket {
+    pub(crate) handle: UdpSocket,
+    pub(crate) state: UdpSocketState,
+    pub(crate) local_address: SocketAddr,
+}
+
+impl Socket {
+    pub(crate) fn open(address: SocketAddr, config: &UdpConfig) -> Result<Self, UdpError> {
+        if !DATAGRAM_BYTES.contains(&config.max_datagram_bytes) {
+            return Err(UdpError::DatagramSize(config.max_datagram_bytes));
+        }
+        Self::bind(address, config).map_err(|cause| match cause.kind() {
+            io::ErrorKind::AddrInUse => UdpError::PortInUse(address),
+            _ => UdpError::Bind { address, cause },
+        })
+    }
+
+    fn bind(address: SocketAddr, config: &UdpConfig) -> io::Result<Self> {
+        let socket =
+            socket2::Socket::new(Domain::for_address(address), Type::DGRAM, Some(Protocol::UDP))?;
+        if address.is_ipv6() {
+            socket.set_only_v6(!config.dual_stack)?;
+        }
+        ask_for_buffer(config.receive_buffer_bytes, |bytes| socket.set_recv_buffer_size(bytes));
+        ask_for_buffer(config.send_buffer_bytes, |bytes| socket.set_send_buffer_size(bytes));
+        socket.bind(&address.into())?;
+        let handle = UdpSocket::from(socket);
+        Ok(Self {
+            state: UdpSocketState::new((&handle).into())?,
+            local_address: handle.local_addr()?,
+            handle,
+        })
+    }
+
+    pub(crate) fn receive_buffer_bytes(&self) -> io::Result<usize> {
+        self.state.recv_buffer_size((&self.handle).into())
+    }
+}
+
+/// Linux trims a request that is too large, but the BSDs and macOS refuse it.
+fn ask_for_buffer(wanted_bytes: usize, set: impl Fn(usize) -> io::Result<()>) {
+    let mut bytes = wanted_bytes.min(1 << 30);
+    while bytes > 0 && set(bytes).is_err() {
+        bytes /= 2;
+    }
+}
+
+/// The addresses of `name`: at least one, in the resolver's order.
+pub(crate) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, UdpError> {
+    let unresolved = |cause| UdpError::Unresolved { name: format!("{name:?}"), cause };
+    let addresses: Vec<_> = name.to_socket_addrs().map_err(unresolved)?.map(unmapped).collect();
+    if addresses.is_empty() {
+        return Err(unresolved(io::Error::new(io::ErrorKind::NotFound, "it has no address")));
+    }
+    Ok(addresses)
+}
+
+/// Turns `::ffff:a.b.c.d`, as a dual-stack socket reports an IPv4 peer, into `a.b.c.d`.
+pub(crate) fn unmapped(mut address: SocketAddr) -> SocketAddr {
+    address.set_ip(address.ip().to_canonical());
+    address
+}
