@@ -3,9 +3,6 @@
 use std::io::{self, ErrorKind};
 use std::net::{IpAddr, SocketAddr};
 
-use quinn_udp::Transmit;
-
-use crate::socket::Socket;
 use crate::{UdpConfig, UdpCounters};
 
 /// Sending this much early keeps the queue within the processor's cache.
@@ -29,6 +26,20 @@ pub(crate) struct Block {
     pub(crate) datagrams: usize,
 }
 
+impl Block {
+    fn single(route: Route, bytes: usize) -> Self {
+        Self { route, bytes, segment_bytes: bytes, datagrams: 1 }
+    }
+}
+
+/// The sending half of a socket. Tests stand in for the refusals that loopback never makes.
+pub(crate) trait BlockSink {
+    fn max_block_datagrams(&self) -> usize;
+
+    /// Makes one system call. Returns how many blocks went, at least one, or why the first did not.
+    fn send_some(&self, blocks: &[Block], contents: &[u8]) -> io::Result<usize>;
+}
+
 pub(crate) struct Outbox {
     /// The blocks' contents, end to end.
     contents: Vec<u8>,
@@ -40,9 +51,9 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
-    pub(crate) fn new(socket: &Socket, config: UdpConfig) -> Self {
+    pub(crate) fn new(socket: &impl BlockSink, config: UdpConfig) -> Self {
         let max_block_datagrams =
-            if config.batched_sends { socket.state.max_gso_segments() } else { 1 };
+            if config.batched_sends { socket.max_block_datagrams() } else { 1 };
         Self {
             contents: Vec::new(),
             blocks: Vec::new(),
@@ -54,7 +65,7 @@ impl Outbox {
 
     pub(crate) fn push(
         &mut self,
-        socket: &Socket,
+        socket: &impl BlockSink,
         counters: &mut UdpCounters,
         route: Route,
         datagram: &[u8],
@@ -93,12 +104,13 @@ impl Outbox {
     }
 
     /// Sends until the queue is empty or the system's buffer is full.
-    pub(crate) fn flush(&mut self, socket: &Socket, counters: &mut UdpCounters) {
+    pub(crate) fn flush(&mut self, socket: &impl BlockSink, counters: &mut UdpCounters) {
         let (mut done_blocks, mut done_bytes) = (0, 0);
         while let Some(&first) = self.blocks.get(done_blocks) {
             counters.send_calls += 1;
             let (blocks, contents) = (&self.blocks[done_blocks..], &self.contents[done_bytes..]);
-            let finished = match self.send_some(socket, blocks, contents) {
+            let blocks = if self.config.batched_sends { blocks } else { &blocks[..1] };
+            let finished = match socket.send_some(blocks, contents) {
                 Ok(sent) => {
                     counters.sent_datagrams +=
                         blocks[..sent].iter().map(|block| block.datagrams as u64).sum::<u64>();
@@ -126,39 +138,25 @@ impl Outbox {
         self.backlog_bytes = self.queued_bytes();
     }
 
-    /// Makes one system call. Returns how many blocks went, or why the first did not.
-    fn send_some(&self, socket: &Socket, blocks: &[Block], contents: &[u8]) -> io::Result<usize> {
-        #[cfg(target_os = "linux")]
-        if self.config.batched_sends && blocks.len() > 1 {
-            return crate::send_many::send_many(&socket.handle, blocks, contents);
-        }
-        let block = blocks[0];
-        let segment_bytes = (block.datagrams > 1).then_some(block.segment_bytes);
-        send_one(socket, block.route, &contents[..block.bytes], segment_bytes).map(|()| 1)
-    }
-
     /// Blocks count too, so that empty datagrams also fill the queue.
     fn queued_bytes(&self) -> usize {
         self.contents.len() + size_of_val(self.blocks.as_slice())
     }
 }
 
-fn send_one(
-    socket: &Socket,
-    route: Route,
-    contents: &[u8],
-    segment_size: Option<usize>,
-) -> io::Result<()> {
-    let transmit =
-        Transmit { destination: route.to, ecn: None, contents, segment_size, src_ip: route.source };
-    socket.state.try_send((&socket.handle).into(), &transmit)
-}
-
 /// Sends the datagrams of a refused block one by one. Returns whether they all went.
-fn send_singly(socket: &Socket, counters: &mut UdpCounters, block: Block, contents: &[u8]) -> bool {
+fn send_singly(
+    socket: &impl BlockSink,
+    counters: &mut UdpCounters,
+    block: Block,
+    contents: &[u8],
+) -> bool {
     let datagrams = contents[..block.bytes].chunks(block.segment_bytes);
-    let sent =
-        datagrams.filter(|datagram| send_one(socket, block.route, datagram, None).is_ok()).count();
+    let sent = datagrams
+        .filter(|datagram| {
+            socket.send_some(&[Block::single(block.route, datagram.len())], datagram).is_ok()
+        })
+        .count();
     counters.send_calls += block.datagrams as u64;
     counters.sent_datagrams += sent as u64;
     counters.unsent_datagrams += (block.datagrams - sent) as u64;
@@ -170,4 +168,73 @@ fn is_lack_of_offload(error: &io::Error) -> bool {
     const UNIX_IO_ERROR: i32 = 5;
     error.kind() == ErrorKind::InvalidInput
         || (cfg!(unix) && error.raw_os_error() == Some(UNIX_IO_ERROR))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::{Cell, RefCell};
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Driver {
+        room_blocks: Cell<usize>,
+        lacks_offload: bool,
+        refusals: Cell<usize>,
+        sent: RefCell<Vec<Vec<u8>>>,
+    }
+
+    impl BlockSink for Driver {
+        fn max_block_datagrams(&self) -> usize {
+            4
+        }
+
+        fn send_some(&self, blocks: &[Block], contents: &[u8]) -> io::Result<usize> {
+            if self.lacks_offload && blocks[0].datagrams > 1 {
+                self.refusals.update(|count| count + 1);
+                return Err(ErrorKind::InvalidInput.into());
+            }
+            self.room_blocks
+                .set(self.room_blocks.get().checked_sub(1).ok_or(ErrorKind::WouldBlock)?);
+            let datagrams = contents[..blocks[0].bytes].chunks(blocks[0].segment_bytes);
+            self.sent.borrow_mut().extend(datagrams.map(<[u8]>::to_vec));
+            Ok(1)
+        }
+    }
+
+    fn route() -> Route {
+        Route { to: SocketAddr::from(([127, 0, 0, 1], 1)), source: None }
+    }
+
+    fn datagrams(count: u8) -> Vec<Vec<u8>> {
+        (0..count).map(|number| vec![number; 1000]).collect()
+    }
+
+    #[test]
+    fn what_a_full_socket_refuses_waits_in_order_up_to_the_cap() {
+        let (driver, mut counters) = (Driver::default(), UdpCounters::default());
+        let mut outbox = Outbox::new(&driver, UdpConfig::default().with_send_queue_bytes(20_000));
+        datagrams(50)
+            .iter()
+            .for_each(|datagram| outbox.push(&driver, &mut counters, route(), datagram));
+        for _ in 0..10 {
+            driver.room_blocks.set(2);
+            outbox.flush(&driver, &mut counters);
+        }
+        assert_eq!(driver.sent.take(), datagrams(20));
+        assert_eq!((counters.sent_datagrams, counters.unsent_datagrams), (20, 30));
+    }
+
+    #[test]
+    fn a_driver_without_offload_loses_nothing_and_is_asked_once() {
+        let driver =
+            Driver { room_blocks: Cell::new(usize::MAX), lacks_offload: true, ..Driver::default() };
+        let (mut outbox, mut counters) =
+            (Outbox::new(&driver, UdpConfig::default()), UdpCounters::default());
+        for tick in datagrams(12).chunks(4) {
+            tick.iter().for_each(|datagram| outbox.push(&driver, &mut counters, route(), datagram));
+            outbox.flush(&driver, &mut counters);
+        }
+        assert_eq!((driver.sent.take(), driver.refusals.get()), (datagrams(12), 1));
+    }
 }

@@ -4,10 +4,11 @@ use std::fmt::Debug;
 use std::io;
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
-use quinn_udp::UdpSocketState;
+use quinn_udp::{Transmit, UdpSocketState};
 use socket2::{Domain, Protocol, Type};
 
 use crate::config::DATAGRAM_BYTES;
+use crate::outbox::{Block, BlockSink};
 use crate::{UdpConfig, UdpError};
 
 /// A non-blocking socket, set up for batched calls.
@@ -48,6 +49,28 @@ impl Socket {
 
     pub(crate) fn receive_buffer_bytes(&self) -> io::Result<usize> {
         self.state.recv_buffer_size((&self.handle).into())
+    }
+}
+
+impl BlockSink for Socket {
+    fn max_block_datagrams(&self) -> usize {
+        self.state.max_gso_segments()
+    }
+
+    fn send_some(&self, blocks: &[Block], contents: &[u8]) -> io::Result<usize> {
+        #[cfg(target_os = "linux")]
+        if blocks.len() > 1 {
+            return crate::send_many::send_many(&self.handle, blocks, contents);
+        }
+        let Block { route, bytes, segment_bytes, datagrams } = blocks[0];
+        let transmit = Transmit {
+            destination: route.to,
+            ecn: None,
+            contents: &contents[..bytes],
+            segment_size: (datagrams > 1).then_some(segment_bytes),
+            src_ip: route.source,
+        };
+        self.state.try_send((&self.handle).into(), &transmit).map(|()| 1)
     }
 }
 
