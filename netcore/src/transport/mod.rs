@@ -30,3 +30,7 @@ mod simulator;
 pub use contract::{Arrival, Description, Peer, Transport, TransportError};
 pub use memory::{MemoryNetwork, MemoryTransport};
 pub use simulator::{LinkConditions, LinkCounters, Simulated};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+struct TestingGuide;
