@@ -11,8 +11,11 @@ pub mod time;
 pub mod transport;
 pub mod wire;
 
-pub use connection::{Channel, Delivery};
+pub use connection::{Channel, Delivery, DisconnectReason, Seed};
 pub use netcore_derive::{Message, Wire};
-pub use service::{Direction, Message, MessageId};
+pub use service::{
+    ClientConfig, ClientId, Context, Direction, Event, Message, MessageId, Network, NetworkService,
+    Party, Protocol, Receiver, Recipient, ServerConfig, Side, State,
+};
 pub use time::{Instant, Tick};
 pub use transport::Transport;

@@ -31,6 +31,9 @@ impl Channel {
     /// The highest lane that [`new`](Self::new) accepts; the one above carries the handshake.
     pub const MAX_LANE: u8 = 30;
 
+    /// Carries the messages by which a client joins.
+    pub(crate) const CONTROL: Self = Self((Delivery::ReliableOrdered as u8) << 5 | 31);
+
     /// The channel with this mode and lane.
     ///
     /// # Panics
@@ -61,6 +64,14 @@ impl Channel {
     #[inline]
     pub const fn is_reliable(self) -> bool {
         matches!(self.delivery(), Delivery::ReliableUnordered | Delivery::ReliableOrdered)
+    }
+
+    pub(super) const fn from_byte(byte: u8) -> Option<Self> {
+        if byte < 0x80 { Some(Self(byte)) } else { None }
+    }
+
+    pub(super) const fn to_byte(self) -> u8 {
+        self.0
     }
 }
 

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use super::Side;
 use crate::connection::Channel;
 use crate::wire::{Decode, Encode};
 
@@ -29,6 +30,13 @@ pub enum Direction {
     ToClient,
     /// Only a client may send it.
     ToServer,
+}
+
+impl Direction {
+    #[inline]
+    pub(super) const fn reaches(self, side: Side) -> bool {
+        !matches!((self, side), (Self::ToClient, Side::Server) | (Self::ToServer, Side::Client))
+    }
 }
 
 /// The number that stands for a message type on the wire.
@@ -67,6 +75,14 @@ impl MessageId {
     /// Whether it is in the library's range.
     pub const fn is_library(self) -> bool {
         self.0 & 1 == 1
+    }
+
+    pub(super) const fn from_wire(number: u16) -> Self {
+        Self(number)
+    }
+
+    pub(super) const fn to_wire(self) -> u16 {
+        self.0
     }
 }
 

@@ -13,7 +13,13 @@
 //! ```
 
 mod instant;
+mod rate;
+mod schedule;
+mod sync;
 mod tick;
 
 pub use instant::Instant;
+pub use rate::TickRate;
+pub(crate) use schedule::TickSchedule;
+pub(crate) use sync::ClockSync;
 pub use tick::{Tick, TickTime};

@@ -110,6 +110,15 @@ impl TickTime {
     pub fn since(self, other: Self) -> f64 {
         self.fixed.wrapping_sub(other.fixed) as i64 as f64 / Self::ONE_TICK
     }
+
+    /// The form that goes on the wire: 256ths of a tick since `base`.
+    pub(crate) fn to_256ths_since(self, base: Tick) -> u64 {
+        self.fixed.wrapping_sub(Self::from(base).fixed) >> 24
+    }
+
+    pub(crate) fn from_256ths_since(base: Tick, parts: u64) -> Self {
+        Self { fixed: Self::from(base).fixed.wrapping_add(parts << 24) }
+    }
 }
 
 impl From<Tick> for TickTime {

@@ -13,6 +13,16 @@ pub(crate) fn push(out: &mut Vec<u8>, value: u64) {
     for_each_byte(value, |byte| out.push(byte));
 }
 
+/// Writes `value` to the front of `out`, which must have room for it.
+#[inline]
+pub(crate) fn put(out: &mut [u8], value: u64) {
+    let mut index = 0;
+    for_each_byte(value, |byte| {
+        out[index] = byte;
+        index += 1;
+    });
+}
+
 #[inline]
 pub(crate) fn for_each_byte(mut value: u64, mut emit: impl FnMut(u8)) {
     while value >= 0x80 {

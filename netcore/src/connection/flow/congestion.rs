@@ -1,0 +1,232 @@
+//! Finds the rate that the link can carry without a queue.
+//!
+//! The rate changes once a round: when packets sent at the current rate have been answered. Delay
+//! is the main signal, because wireless links lose packets at any rate. Both delay and loss are put
+//! to a test before they are believed: if sending much less does not lessen them, they belong to
+//! the path, and the old rate is restored.
+
+use std::time::Duration;
+
+use crate::connection::ConnectionConfig;
+use crate::time::Instant;
+
+/// A round covers at least this much sending, so that it sees a whole tick.
+const MIN_ROUND_SPAN: Duration = Duration::from_millis(50);
+const TOLERATED_QUEUE: Duration = Duration::from_millis(20);
+const MAX_JITTER_ALLOWANCE: Duration = Duration::from_millis(80);
+const TOLERATED_LOSS: f64 = 0.1;
+const MIN_PACKETS_TO_JUDGE_LOSS: u32 = 30;
+const MIN_BYTES_PER_SECOND: f64 = 4000.0;
+
+#[derive(Debug)]
+pub(crate) struct Congestion {
+    bytes_per_second: f64,
+    max_bytes_per_second: f64,
+    /// The round trip without a queue.
+    base_round_trip: Duration,
+    background_loss: f64,
+    /// Rounds of growth since the last cut; `None` before the first.
+    calm_rounds: Option<u32>,
+    round: Option<Round>,
+    losses: LossCount,
+    queue_test: Option<QueueTest>,
+    loss_test: Option<LossTest>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Round {
+    began_at: Instant,
+    sent_bytes: usize,
+    arrived_bytes: usize,
+    held_data_back: bool,
+    /// The lowest round trip that the round's own packets can have had.
+    least_round_trip: Duration,
+}
+
+/// The fates of the packets sent since a moment.
+#[derive(Clone, Copy, Debug, Default)]
+struct LossCount {
+    since: Instant,
+    arrived: u32,
+    lost: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct QueueTest {
+    rate_before: f64,
+    queue: Duration,
+    level_rounds: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct LossTest {
+    rate_before: f64,
+    sent_rate: f64,
+    loss: f64,
+}
+
+impl Congestion {
+    pub(crate) fn new(config: &ConnectionConfig) -> Self {
+        let max_bytes_per_second = config.max_bits_per_second as f64 / 8.0;
+        Self {
+            bytes_per_second: max_bytes_per_second.min(config.initial_bits_per_second as f64 / 8.0),
+            max_bytes_per_second,
+            base_round_trip: Duration::MAX,
+            background_loss: 0.0,
+            calm_rounds: None,
+            round: None,
+            losses: LossCount::default(),
+            queue_test: None,
+            loss_test: None,
+        }
+    }
+
+    pub(crate) fn bytes_per_second(&self) -> f64 {
+        self.bytes_per_second
+    }
+
+    /// The rate for a peer that has stopped answering.
+    pub(crate) fn trickle_bytes_per_second(&self) -> f64 {
+        MIN_BYTES_PER_SECOND.min(self.bytes_per_second)
+    }
+
+    /// Forgets the round that a silence has spoilt.
+    pub(crate) fn restart_round(&mut self, now: Instant) {
+        self.round = None;
+        self.losses = LossCount { since: now, ..LossCount::default() };
+    }
+
+    pub(crate) fn on_sent(&mut self, now: Instant, bytes: usize) {
+        self.round.get_or_insert(Round::new(now)).sent_bytes += bytes;
+    }
+
+    pub(crate) fn on_data_held_back(&mut self) {
+        if let Some(round) = &mut self.round {
+            round.held_data_back = true;
+        }
+    }
+
+    pub(crate) fn on_arrived(&mut self, sent_at: Instant, bytes: usize, was_given_up: bool) {
+        if let Some(round) = &mut self.round {
+            round.arrived_bytes += bytes;
+        }
+        if sent_at >= self.losses.since {
+            self.losses.arrived += 1;
+            self.losses.lost = self.losses.lost.saturating_sub(was_given_up.into());
+        }
+    }
+
+    pub(crate) fn on_lost(&mut self, sent_at: Instant) {
+        self.losses.lost = self.losses.lost.saturating_add((sent_at >= self.losses.since).into());
+    }
+
+    /// Takes in a round trip, of which up to `unread_for` was spent waiting for a game loop.
+    pub(crate) fn on_round_trip(
+        &mut self,
+        now: Instant,
+        sent_at: Instant,
+        round_trip: Duration,
+        unread_for: Duration,
+        jitter: Duration,
+    ) {
+        self.base_round_trip = self.base_round_trip.min(round_trip);
+        let Some(round) = self.round.as_mut().filter(|round| sent_at >= round.began_at) else {
+            return;
+        };
+        round.least_round_trip = round.least_round_trip.min(round_trip.saturating_sub(unread_for));
+        if sent_at - round.began_at >= MIN_ROUND_SPAN {
+            let round = std::mem::replace(round, Round::new(now));
+            let rate = self.rate_after(now, &round, jitter);
+            self.bytes_per_second = rate.max(MIN_BYTES_PER_SECOND).min(self.max_bytes_per_second);
+        }
+    }
+
+    fn rate_after(&mut self, now: Instant, round: &Round, jitter: Duration) -> f64 {
+        let duration = now - round.began_at;
+        let sent_rate = round.sent_bytes as f64 / duration.as_secs_f64();
+        let arrived_rate = round.arrived_bytes as f64 / duration.as_secs_f64();
+        let queue = round.least_round_trip.saturating_sub(self.base_round_trip);
+        if queue > TOLERATED_QUEUE + (jitter * 2).min(MAX_JITTER_ALLOWANCE) {
+            self.losses = LossCount { since: now, ..LossCount::default() };
+            return self.rate_against_queue(queue, duration, arrived_rate);
+        }
+        self.queue_test = None;
+        if let Some(rate) = self.rate_against_loss(now, sent_rate) {
+            return rate;
+        }
+        // A rate that is not being used has not been shown to be safe.
+        if !round.held_data_back && sent_rate < self.bytes_per_second / 2.0 {
+            return self.bytes_per_second;
+        }
+        let Some(calm_rounds) = &mut self.calm_rounds else { return self.bytes_per_second * 2.0 };
+        *calm_rounds = (*calm_rounds + 1).min(25);
+        self.bytes_per_second * (1.0 + 0.02 * f64::from(*calm_rounds))
+    }
+
+    fn rate_against_queue(&mut self, queue: Duration, round: Duration, arrived_rate: f64) -> f64 {
+        let rate = self.bytes_per_second;
+        let mut test = QueueTest { rate_before: rate, queue, level_rounds: 0 };
+        let mut draining = false;
+        if let Some(earlier) = self.queue_test {
+            // A real queue moves by far more than this when the rate is well off the link's.
+            let level = earlier.queue.abs_diff(queue) < round / 12;
+            test.rate_before = earlier.rate_before;
+            test.level_rounds = if level { earlier.level_rounds + 1 } else { 0 };
+            draining = !level && queue < earlier.queue;
+        }
+        if test.level_rounds == 3 {
+            self.base_round_trip += queue;
+            self.queue_test = None;
+            return test.rate_before;
+        }
+        self.queue_test = Some(test);
+        self.calm_rounds = Some(0);
+        if draining {
+            return rate;
+        }
+        let share = 0.9 - queue.as_secs_f64() / 2.0 - 0.15 * f64::from(test.level_rounds);
+        rate.min(arrived_rate * share.max(0.5))
+    }
+
+    /// The new rate, if loss decides it.
+    fn rate_against_loss(&mut self, now: Instant, sent_rate: f64) -> Option<f64> {
+        let LossCount { arrived, lost, .. } = self.losses;
+        let packets = arrived.saturating_add(lost);
+        if packets < MIN_PACKETS_TO_JUDGE_LOSS {
+            return self.loss_test.map(|_| self.bytes_per_second);
+        }
+        self.losses = LossCount { since: now, ..LossCount::default() };
+        let loss = f64::from(lost) / f64::from(packets);
+        let tolerated = (self.background_loss + TOLERATED_LOSS).min(0.9);
+        let chance_margin = 2.0 * (tolerated * (1.0 - tolerated) / f64::from(packets)).sqrt();
+
+        let earlier = self.loss_test.take();
+        if let Some(test) = earlier
+            && sent_rate < test.sent_rate * 0.8
+            && loss > test.loss * 0.6
+        {
+            self.background_loss = loss.min(test.loss);
+            return Some(test.rate_before);
+        }
+        if loss <= tolerated + chance_margin {
+            self.background_loss += (loss - self.background_loss).min(0.0) / 8.0;
+            return None;
+        }
+        let rate_before = self.bytes_per_second;
+        self.loss_test = earlier.or(Some(LossTest { rate_before, sent_rate, loss }));
+        self.calm_rounds = Some(0);
+        Some((sent_rate * (1.0 - loss) * 0.85).clamp(rate_before / 4.0, rate_before * 0.75))
+    }
+}
+
+impl Round {
+    fn new(began_at: Instant) -> Self {
+        Self {
+            began_at,
+            sent_bytes: 0,
+            arrived_bytes: 0,
+            held_data_back: false,
+            least_round_trip: Duration::MAX,
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! One connection: the same machine on a server and on a client.
+
+mod goodbye;
+mod liveness;
+mod receive;
+mod transmit;
+
+use std::time::Duration;
+
+use goodbye::Goodbye;
+use liveness::Liveness;
+pub(crate) use receive::{ClockReading, Reading};
+pub(crate) use transmit::Path;
+
+use super::flow::{Budget, Congestion, LINK_HEADER_BYTES, RoundTrip};
+use super::handshake::{Agreement, Terms};
+use super::packet::{ReceivedPackets, SentPackets};
+use super::queue::{Reassembly, ReliableQueue, UnreliableQueue, chunks_for};
+use super::security::{MAX_SEAL_BYTES, Protection};
+use super::{Channel, ConnectionConfig, ConnectionStats, DisconnectReason, MAX_DATAGRAM_BYTES};
+use crate::time::{Instant, TickRate};
+use crate::transport::Description;
+
+/// Room for the messages by which a client joins, beside the game's own queue.
+const CONTROL_CHUNKS: usize = chunks_for(256 << 10);
+/// The most that surrounds one message: the seal, two small frames, a frame's and a record's header.
+const MAX_OVERHEAD_BYTES: usize = MAX_SEAL_BYTES + 1 + 6 + 3 + 6;
+
+/// The largest unreliable message that datagrams of this size carry.
+pub(crate) const fn max_unreliable_bytes(datagram_bytes: usize) -> usize {
+    datagram_bytes - MAX_OVERHEAD_BYTES
+}
+
+/// Working space that all of a service's connections share.
+pub(crate) struct Scratch {
+    frames: Vec<u8>,
+    datagram: Box<[u8]>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        // A frame that turns out not to fit is written before it is taken back.
+        let frames = Vec::with_capacity(MAX_DATAGRAM_BYTES * 2);
+        Self { frames, datagram: vec![0; MAX_DATAGRAM_BYTES].into() }
+    }
+}
+
+/// Why a message was not queued.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Refusal {
+    TooLarge { limit_bytes: usize },
+    QueueFull { limit_bytes: usize },
+}
+
+pub(crate) struct Connection {
+    config: ConnectionConfig,
+    terms: Terms,
+    /// `None` while a client queues messages ahead of the key exchange.
+    protection: Option<Protection>,
+    transport_resends: bool,
+    /// False for a host's own client, which has no link to congest.
+    metered: bool,
+    /// Until then only the control channel is open.
+    admitted: bool,
+
+    reliable: ReliableQueue,
+    unreliable: UnreliableQueue,
+    sent: SentPackets,
+    received: ReceivedPackets,
+    reassembly: Reassembly,
+    /// The last packet that each sequenced lane was delivered from.
+    newest_sequenced: [u64; 32],
+
+    round_trip: RoundTrip,
+    congestion: Congestion,
+    budget: Budget,
+    liveness: Liveness,
+    next_clock_at: Instant,
+    goodbye: Option<Goodbye>,
+    /// The peer's reason, which waits for this many chunks in all.
+    peer_goodbye: Option<(DisconnectReason, u64)>,
+    stats: ConnectionStats,
+}
+
+impl Connection {
+    pub(crate) fn new(config: &ConnectionConfig, transport: Description, metered: bool) -> Self {
+        Self {
+            config: config.clone(),
+            terms: Terms::offered(config, transport),
+            protection: None,
+            transport_resends: transport.reliable,
+            metered,
+            admitted: false,
+            reliable: ReliableQueue::default(),
+            unreliable: UnreliableQueue::default(),
+            sent: SentPackets::default(),
+            received: ReceivedPackets::default(),
+            reassembly: Reassembly::default(),
+            newest_sequenced: [0; 32],
+            round_trip: RoundTrip::default(),
+            congestion: Congestion::new(config),
+            budget: Budget::default(),
+            liveness: Liveness::default(),
+            next_clock_at: Instant::ZERO,
+            goodbye: None,
+            peer_goodbye: None,
+            stats: ConnectionStats::default(),
+        }
+    }
+
+    pub(crate) fn establish(&mut self, now: Instant, agreement: Agreement) {
+        self.terms = agreement.terms;
+        self.protection = Some(agreement.protection);
+        self.liveness.hear(now);
+    }
+
+    /// Opens the game's channels.
+    pub(crate) fn admit(&mut self, tick_rate: TickRate) {
+        self.admitted = true;
+        self.budget.set_tick_interval(tick_rate.duration_of(1));
+    }
+
+    /// The largest message that this channel takes.
+    #[inline]
+    pub(crate) fn max_message_bytes(&self, channel: Channel) -> usize {
+        if channel.is_reliable() {
+            self.terms.message_bytes
+        } else {
+            max_unreliable_bytes(self.terms.datagram_bytes)
+        }
+    }
+
+    /// Queues a record, whose message takes `message_bytes`, whole or not at all.
+    #[inline]
+    pub(crate) fn send(
+        &mut self,
+        channel: Channel,
+        tick: u32,
+        record: &[u8],
+        message_bytes: usize,
+    ) -> Result<(), Refusal> {
+        let limit_bytes = self.max_message_bytes(channel);
+        if message_bytes > limit_bytes {
+            return Err(Refusal::TooLarge { limit_bytes });
+        }
+        if channel.is_reliable() {
+            let limit_bytes = self.terms.queue_bytes;
+            let queued = self.reliable.push(channel, tick, record, chunks_for(limit_bytes));
+            return queued.then_some(()).ok_or(Refusal::QueueFull { limit_bytes });
+        }
+        let limit_bytes = self.config.unreliable_queue_bytes;
+        if self.unreliable.queued_bytes() + record.len() > limit_bytes {
+            self.stats.dropped_messages += 1;
+            return Err(Refusal::QueueFull { limit_bytes });
+        }
+        self.unreliable.push(channel, tick, record);
+        Ok(())
+    }
+
+    /// Queues a step of joining. There are few, and their sizes are checked where they are made.
+    pub(crate) fn send_control(&mut self, record: &[u8]) {
+        self.reliable.push(Channel::CONTROL, 0, record, usize::MAX);
+    }
+
+    /// How many bytes of further messages a flush at `now` would send.
+    pub(crate) fn budget_bytes(&self, now: Instant, transport_capacity_bytes: usize) -> usize {
+        let link_bytes = self.budget.forecast_bytes(now, self.bytes_per_second(now)) as usize;
+        let datagram_bytes = self.terms.datagram_bytes;
+        let window_bytes = self.sent.room_for_data_packets() * datagram_bytes;
+        let link_bytes = link_bytes.min(transport_capacity_bytes).min(window_bytes);
+        let packets = link_bytes.div_ceil(datagram_bytes);
+        let message_bytes =
+            link_bytes.saturating_sub(packets * (MAX_OVERHEAD_BYTES + LINK_HEADER_BYTES));
+        let reliable_bytes = self.reliable.unsent_bytes().min(message_bytes.div_ceil(2));
+        message_bytes.saturating_sub(reliable_bytes + self.unreliable.queued_bytes())
+    }
+
+    pub(crate) fn set_loading(&mut self, now: Instant, loading: bool) {
+        self.liveness.set_loading(now, loading);
+    }
+
+    pub(crate) fn peer_is_loading(&self) -> bool {
+        self.liveness.peer_is_loading
+    }
+
+    /// Asks for acknowledgements often for a moment, to learn the round trip and the clock soon.
+    pub(crate) fn hurry_measurements(&mut self) {
+        self.liveness.hurry();
+    }
+
+    /// Whether the peer has been silent for too long, or a goodbye has waited long enough.
+    pub(crate) fn has_expired(&self, now: Instant) -> bool {
+        let gave_up = |goodbye: &Goodbye| {
+            goodbye.has_expired(now, &self.config, self.resend_timeout(), self.reliable.is_empty())
+        };
+        self.liveness.has_expired(now, &self.config) || self.goodbye.as_ref().is_some_and(gave_up)
+    }
+
+    /// Says goodbye after all that is queued has arrived.
+    pub(crate) fn close(&mut self, now: Instant, reason: &DisconnectReason) {
+        if !self.admitted {
+            return self.close_at_once(now, reason);
+        }
+        self.goodbye = Some(Goodbye::new(now, reason, self.reliable.total_chunks()));
+    }
+
+    /// Says goodbye, and drops all that is queued.
+    pub(crate) fn close_at_once(&mut self, now: Instant, reason: &DisconnectReason) {
+        self.reliable = ReliableQueue::default();
+        self.unreliable = UnreliableQueue::default();
+        self.goodbye = Some(Goodbye::new(now, reason, 0));
+    }
+
+    pub(crate) fn note_invalid_message(&mut self) {
+        self.stats.invalid_messages += 1;
+    }
+
+    pub(crate) fn round_trip(&self) -> Duration {
+        self.round_trip.smoothed()
+    }
+
+    pub(crate) fn stats(&self, now: Instant) -> ConnectionStats {
+        ConnectionStats {
+            round_trip: self.round_trip.smoothed(),
+            jitter: self.round_trip.jitter(),
+            allowed_bits_per_second: (self.bytes_per_second(now) * 8.0) as u64,
+            encrypted: self.protection.as_ref().is_some_and(Protection::is_encrypted),
+            max_datagram_bytes: self.terms.datagram_bytes,
+            reliable_queued_bytes: self.reliable.queued_bytes(),
+            resent_bytes: self.reliable.resent_bytes,
+            ..self.stats
+        }
+    }
+
+    fn bytes_per_second(&self, now: Instant) -> f64 {
+        if !self.metered {
+            u32::MAX.into()
+        } else if self.peer_is_silent(now) {
+            self.congestion.trickle_bytes_per_second()
+        } else {
+            self.congestion.bytes_per_second()
+        }
+    }
+
+    fn peer_is_silent(&self, now: Instant) -> bool {
+        let patience = (self.round_trip.timeout() * 3).max(Duration::from_millis(500));
+        self.liveness.unanswered_for(now) > patience
+    }
+
+    fn resend_timeout(&self) -> Duration {
+        let timeout = self.round_trip.timeout();
+        // Resending into a stream that is stalled by a loss only lengthens its queue.
+        if self.transport_resends { (timeout * 4).max(Duration::from_secs(1)) } else { timeout }
+    }
+}

@@ -1,0 +1,153 @@
+use std::time::Duration;
+
+use super::receive::Fates;
+use super::{Connection, Scratch};
+use crate::connection::DisconnectReason;
+use crate::connection::flow::LINK_HEADER_BYTES;
+use crate::connection::packet::{Frame, FrameWriter};
+use crate::time::Instant;
+use crate::transport::{Peer, Transport};
+
+const CLOCK_INTERVAL: Duration = Duration::from_millis(30);
+/// An established clock needs few readings, and each costs bytes.
+const SETTLED_CLOCK_INTERVAL: Duration = Duration::from_millis(180);
+const SETTLED_AFTER_PACKETS: u64 = 32;
+
+/// Where a connection's datagrams go.
+pub(crate) struct Path<'a> {
+    pub(crate) transport: &'a mut dyn Transport,
+    pub(crate) peer: Peer,
+    pub(crate) scratch: &'a mut Scratch,
+}
+
+/// What the transport still takes in this flush.
+struct Room {
+    bytes: usize,
+    /// The part of it that reliable data must leave.
+    unreliable_bytes: usize,
+}
+
+impl Connection {
+    /// Sends what is due and what the budget allows, and drops the unreliable data that is left.
+    ///
+    /// A server gives its `clock` in 256ths of a tick, counted from the connection's first.
+    pub(crate) fn transmit(&mut self, now: Instant, clock: Option<u64>, path: Path<'_>) {
+        // Taken out, so that the packet can be filled while it is at hand.
+        let Some(protection) = self.protection.take() else { return };
+        self.find_losses(now);
+        let demand_bytes = if self.admitted { self.unreliable.queued_bytes() } else { 0 };
+        self.budget.refill(now, self.bytes_per_second(now), demand_bytes);
+        let capacity_bytes = path.transport.send_capacity_bytes(path.peer);
+        let mut room =
+            Room { bytes: capacity_bytes, unreliable_bytes: demand_bytes.min(capacity_bytes / 2) };
+
+        // A train of two or three datagrams would not repay its padding.
+        let pads = demand_bytes + self.reliable.unsent_bytes() > 3 * self.terms.datagram_bytes;
+
+        loop {
+            let number = self.sent.next_number();
+            let frame_bytes = self.terms.datagram_bytes - protection.overhead_bytes(number);
+            let mut packet = FrameWriter::new(&mut path.scratch.frames, frame_bytes);
+            let Some(reliable_bytes) = self.fill(now, clock, &room, &mut packet) else { break };
+            if pads {
+                packet.pad_if_nearly_full();
+            }
+            let datagram = protection.seal(number, packet.bytes(), &mut path.scratch.datagram);
+            path.transport.send(now, path.peer, datagram);
+            room.bytes = room.bytes.saturating_sub(datagram.len());
+            self.note_sent(now, datagram.len(), reliable_bytes, packet.elicits_ack());
+        }
+        self.protection = Some(protection);
+
+        if self.admitted {
+            let dropped = self.unreliable.clear();
+            self.stats.dropped_messages += dropped;
+            let by_rate = room.bytes > 0 && !self.peer_is_silent(now);
+            if by_rate && (dropped > 0 || self.reliable.unsent_bytes() > 0) {
+                self.congestion.on_data_held_back();
+            }
+        }
+    }
+
+    /// Sends a last word that nobody waits on: a goodbye, or the echo of the peer's.
+    pub(crate) fn abandon(&mut self, now: Instant, reason: &DisconnectReason, path: Path<'_>) {
+        self.close_at_once(now, reason);
+        self.transmit(now, None, path);
+    }
+
+    fn find_losses(&mut self, now: Instant) {
+        let (reordering, timeout) = (self.round_trip.reordering(), self.resend_timeout());
+        let Self { sent, reliable, congestion, round_trip, stats, .. } = self;
+        let mut fates = Fates { reliable, congestion, round_trip, stats };
+        sent.find_losses(now, reordering, |fate| fates.learn(fate));
+        sent.find_overdue(now, timeout, |fate| fates.learn(fate));
+    }
+
+    /// Returns how much reliable data the packet got, or `None` if there is nothing to send.
+    fn fill(
+        &mut self,
+        now: Instant,
+        clock: Option<u64>,
+        room: &Room,
+        packet: &mut FrameWriter<'_>,
+    ) -> Option<usize> {
+        if self.liveness.is_loading {
+            packet.push(Frame::Loading);
+        }
+        let has_ack = self.received.take_ack(now).is_some_and(|ack| packet.push(Frame::Ack(ack)));
+        if let Some(time) = clock
+            && has_ack
+            && now >= self.next_clock_at
+        {
+            packet.push(Frame::Clock(time));
+            let settled = self.stats.received.count > SETTLED_AFTER_PACKETS;
+            self.next_clock_at =
+                now + if settled { SETTLED_CLOCK_INTERVAL } else { CLOCK_INTERVAL };
+        }
+
+        let mut reliable_bytes = 0;
+        if room.bytes > 0 && self.budget.allows_any() && self.sent.room_for_data_packets() > 0 {
+            if self.budget.allows_reliable() && room.bytes > room.unreliable_bytes {
+                let length_before = packet.bytes().len();
+                while let Some(chunk) = self.reliable.write_next(packet, !self.admitted) {
+                    self.sent.add_chunk(chunk);
+                }
+                reliable_bytes = packet.bytes().len() - length_before;
+            }
+            if self.admitted {
+                self.write_unreliable(packet, has_ack);
+            }
+        }
+
+        if !packet.elicits_ack() {
+            if let Some(goodbye) = &mut self.goodbye {
+                goodbye.write_if_due(now, packet);
+            } else if self.liveness.ping_is_due(now, has_ack) {
+                packet.push(Frame::Ping);
+            }
+        }
+        (has_ack || packet.elicits_ack()).then_some(reliable_bytes)
+    }
+
+    fn write_unreliable(&mut self, packet: &mut FrameWriter<'_>, has_ack: bool) {
+        self.unreliable.write(packet);
+        // Only a message from before the server named a smaller datagram misses an empty packet.
+        while !has_ack && !packet.elicits_ack() && self.unreliable.queued_bytes() > 0 {
+            self.unreliable.skip();
+            self.stats.dropped_messages += 1;
+            self.unreliable.write(packet);
+        }
+    }
+
+    fn note_sent(&mut self, now: Instant, bytes: usize, reliable_bytes: usize, elicits_ack: bool) {
+        self.stats.sent.add(bytes);
+        self.budget.spend(bytes + LINK_HEADER_BYTES, reliable_bytes);
+        self.congestion.on_sent(now, bytes + LINK_HEADER_BYTES);
+        if elicits_ack {
+            self.liveness.ask(now);
+        }
+        let Self { sent, reliable, congestion, round_trip, stats, .. } = self;
+        let mut fates = Fates { reliable, congestion, round_trip, stats };
+        sent.push(now, bytes, |fate| fates.learn(fate));
+    }
+}

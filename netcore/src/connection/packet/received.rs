@@ -1,0 +1,102 @@
+use std::time::Duration;
+
+use super::{Ack, WINDOW_PACKETS};
+use crate::time::Instant;
+
+const WINDOW_WORDS: usize = WINDOW_PACKETS as usize / 64;
+/// Each packet is covered by this many acknowledgements, so that losing some does no harm.
+const ACKS_PER_PACKET: usize = 6;
+
+/// Which of the peer's packets have arrived: the guard against replay, and the source of acks.
+#[derive(Debug)]
+pub(crate) struct ReceivedPackets {
+    /// A ring, with a bit for each packet number in the window.
+    seen: [u64; WINDOW_WORDS],
+    /// One past the largest number seen.
+    end: u64,
+    largest_read_at: Instant,
+    largest_unread_for: Duration,
+    /// The lowest number that arrived since the last ack, then between each earlier two.
+    lowest_news: [u64; ACKS_PER_PACKET],
+    ack_owed: bool,
+    older: [u8; WINDOW_PACKETS as usize / 8],
+}
+
+impl Default for ReceivedPackets {
+    fn default() -> Self {
+        Self {
+            seen: [0; WINDOW_WORDS],
+            end: 0,
+            largest_read_at: Instant::ZERO,
+            largest_unread_for: Duration::ZERO,
+            lowest_news: [u64::MAX; ACKS_PER_PACKET],
+            ack_owed: false,
+            older: [0; _],
+        }
+    }
+}
+
+impl ReceivedPackets {
+    /// Whether this packet is certain not to have arrived before.
+    pub(crate) fn is_fresh(&self, number: u64) -> bool {
+        number >= self.end || (self.end - number <= WINDOW_PACKETS && !self.has(number))
+    }
+
+    pub(crate) fn is_newest(&self, number: u64) -> bool {
+        number >= self.end
+    }
+
+    /// Notes a fresh packet, which may have waited `unread_for` in the transport.
+    pub(crate) fn insert(&mut self, number: u64, now: Instant, unread_for: Duration) {
+        if self.is_newest(number) {
+            for skipped in (self.end..number).take(WINDOW_PACKETS as usize) {
+                let (word, bit) = place(skipped);
+                self.seen[word] &= !bit;
+            }
+            (self.end, self.largest_read_at, self.largest_unread_for) =
+                (number + 1, now, unread_for);
+        }
+        let (word, bit) = place(number);
+        self.seen[word] |= bit;
+        self.lowest_news[0] = self.lowest_news[0].min(number);
+    }
+
+    pub(crate) fn owe_ack(&mut self) {
+        self.ack_owed = true;
+    }
+
+    /// The acknowledgement to send, if one is owed.
+    pub(crate) fn take_ack(&mut self, now: Instant) -> Option<Ack<'_>> {
+        if !std::mem::take(&mut self.ack_owed) {
+            return None;
+        }
+        let largest = self.end.checked_sub(1)?;
+        let lowest = self.lowest_news.into_iter().fold(largest, u64::min);
+        let lowest = lowest.max(self.end.saturating_sub(WINDOW_PACKETS));
+        self.lowest_news.rotate_right(1);
+        self.lowest_news[0] = u64::MAX;
+
+        let run = (lowest..largest).rev().take_while(|&number| self.has(number)).count() as u64;
+        let older_bytes = (largest - run - lowest).div_ceil(8) as usize;
+        self.older[..older_bytes].fill(0);
+        for (bit, number) in (lowest..largest - run).rev().enumerate() {
+            self.older[bit / 8] |= u8::from(self.has(number)) << (bit % 8);
+        }
+        Some(Ack {
+            largest,
+            delay: now - self.largest_read_at,
+            unread_for: self.largest_unread_for,
+            run,
+            older: &self.older[..older_bytes],
+        })
+    }
+
+    fn has(&self, number: u64) -> bool {
+        let (word, bit) = place(number);
+        self.seen[word] & bit != 0
+    }
+}
+
+fn place(number: u64) -> (usize, u64) {
+    ((number % WINDOW_PACKETS / 64) as usize, 1 << (number % 64))
+}

@@ -1,0 +1,57 @@
+use std::fmt;
+
+use super::{Entropy, Seed, noise};
+
+/// A server's secret identity. Keep it, and clients can pin its [`PublicKey`].
+#[derive(Clone)]
+pub struct ServerKey([u8; 32]);
+
+impl ServerKey {
+    /// A new key.
+    pub fn generate(seed: Seed) -> Self {
+        Self(Entropy::new(seed).array())
+    }
+
+    /// The key that [`to_bytes`](Self::to_bytes) stored: an X25519 private key.
+    pub const fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    /// The secret, for storage.
+    pub const fn to_bytes(&self) -> [u8; 32] {
+        self.0
+    }
+
+    /// The half that clients may know.
+    pub fn public_key(&self) -> PublicKey {
+        PublicKey(noise::public_key(&self.0))
+    }
+}
+
+impl fmt::Debug for ServerKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "ServerKey(public {})", self.public_key())
+    }
+}
+
+/// What a client pins to be sure of its server. It displays as hexadecimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PublicKey([u8; 32]);
+
+impl PublicKey {
+    /// The key with these bytes: an X25519 public key.
+    pub const fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    /// The key's bytes.
+    pub const fn to_bytes(self) -> [u8; 32] {
+        self.0
+    }
+}
+
+impl fmt::Display for PublicKey {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
+    }
+}

@@ -1,0 +1,50 @@
+use crate::connection::MAX_RECORD_HEADER_BYTES;
+use crate::service::{Message, SendError};
+use crate::wire::{self, EncodeError, varint};
+
+const FIRST_CAPACITY_BYTES: usize = 2048;
+
+/// Encodes one message at a time, into a buffer that grows to the largest so far.
+#[derive(Debug)]
+pub(super) struct Encoder {
+    buffer: Vec<u8>,
+}
+
+impl Default for Encoder {
+    fn default() -> Self {
+        Self { buffer: vec![0; MAX_RECORD_HEADER_BYTES + FIRST_CAPACITY_BYTES] }
+    }
+}
+
+impl Encoder {
+    /// Returns the record, and the size of the message in it.
+    #[inline]
+    pub(super) fn encode<T: Message>(
+        &mut self,
+        value: &T,
+        limit_bytes: usize,
+    ) -> Result<(&[u8], usize), SendError> {
+        let length = loop {
+            let room = &mut self.buffer[MAX_RECORD_HEADER_BYTES..];
+            let room_bytes = room.len();
+            match wire::encode(value, room).map(<[u8]>::len) {
+                Ok(length) if length <= limit_bytes => break length,
+                Err(EncodeError::BufferFull) if room_bytes < limit_bytes => {
+                    self.buffer
+                        .resize(MAX_RECORD_HEADER_BYTES + limit_bytes.min(room_bytes * 4), 0);
+                }
+                Ok(_) | Err(EncodeError::BufferFull) => {
+                    return Err(SendError::TooLarge { message: T::NAME, limit_bytes });
+                }
+                Err(cause) => return Err(SendError::Encode { message: T::NAME, cause }),
+            }
+        };
+        // The header goes right before the message, so that the record is one slice.
+        let id = u64::from(T::ID.to_wire());
+        let length_at = MAX_RECORD_HEADER_BYTES - varint::len(length as u64);
+        let id_at = length_at - varint::len(id);
+        varint::put(&mut self.buffer[length_at..], length as u64);
+        varint::put(&mut self.buffer[id_at..], id);
+        Ok((&self.buffer[id_at..MAX_RECORD_HEADER_BYTES + length], length))
+    }
+}

@@ -1,0 +1,134 @@
+//! The part of a service that does not depend on the game's state.
+
+mod encoder;
+mod lifecycle;
+mod query;
+mod send;
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use encoder::Encoder;
+
+use super::client::Client;
+use super::endpoint::Endpoint;
+use super::server::Server;
+use super::shared::{Intake, Shared};
+use super::{Event, Mode, Party, Protocol};
+use crate::connection::{DisconnectReason, Seed};
+use crate::time::Instant;
+
+/// Starts, stops, sends and answers questions.
+///
+/// A [`NetworkService`](super::NetworkService) and a receiver's [`Context`](super::Context) both
+/// dereference to this, so a function that takes `&mut Network` works from either.
+pub struct Network {
+    shared: Shared,
+    server: Option<Server>,
+    client: Option<Client>,
+    mode: Mode,
+    encoder: Encoder,
+    last_end: Option<DisconnectReason>,
+}
+
+impl Network {
+    pub(super) fn new(protocol: Protocol, seed: Seed) -> Self {
+        Self {
+            shared: Shared::new(protocol, seed),
+            server: None,
+            client: None,
+            mode: Mode::Server,
+            encoder: Encoder::default(),
+            last_end: None,
+        }
+    }
+
+    pub(super) fn protocol(&self) -> &Protocol {
+        &self.shared.protocol
+    }
+
+    pub(super) fn set_protocol(&mut self, protocol: Protocol) {
+        self.shared.protocol = protocol;
+    }
+
+    pub(super) fn receive(&mut self, now: Instant, intake: &mut Intake) {
+        self.shared.begin_receive(now, intake);
+        if let Some(server) = &mut self.server {
+            server.receive(&mut self.shared, intake);
+        }
+        self.step_client(|client, shared| client.receive(shared, intake));
+        self.finish_server_if_done();
+    }
+
+    pub(super) fn flush(&mut self, now: Instant) {
+        self.shared.set_time(now);
+        if let Some(server) = &mut self.server {
+            server.flush(&mut self.shared);
+        }
+        self.step_client(Client::flush);
+        self.finish_server_if_done();
+    }
+
+    #[inline]
+    pub(super) fn next_event<'a>(&mut self, bytes: &'a [u8]) -> Option<Event<'a>> {
+        let event = self.shared.inbox.pop(&self.shared.protocol, bytes)?;
+        if let Event::ClientConnected(id) = event
+            && let Some(guest) = self.server.as_mut().and_then(|server| server.guests.get_mut(&id))
+        {
+            guest.announce();
+        }
+        Some(event)
+    }
+
+    pub(super) fn note_invalid_message(&mut self, sender: Party) {
+        let endpoint = match sender {
+            Party::Server => self.client.as_mut().map(|client| &mut client.endpoint),
+            Party::Client(id) => {
+                let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(&id));
+                guest.map(|guest| &mut guest.endpoint)
+            }
+        };
+        if let Some(Endpoint { connection, .. }) = endpoint {
+            connection.note_invalid_message();
+        }
+    }
+
+    fn step_client(
+        &mut self,
+        step: impl FnOnce(&mut Client, &mut Shared) -> ControlFlow<DisconnectReason>,
+    ) {
+        let outcome = self.client.as_mut().map(|client| step(client, &mut self.shared));
+        if let Some(ControlFlow::Break(reason)) = outcome {
+            self.finish_client(reason);
+        }
+    }
+
+    fn finish_client(&mut self, reason: DisconnectReason) {
+        if let Some(client) = self.client.take() {
+            self.last_end.get_or_insert_with(|| reason.clone());
+            client.finish(reason, &mut self.shared);
+        }
+    }
+
+    fn finish_server_if_done(&mut self) {
+        if self.server.as_ref().is_some_and(Server::is_done) {
+            self.abort();
+        }
+    }
+}
+
+impl Drop for Network {
+    fn drop(&mut self) {
+        // A panic in a transport must not be followed by a second call into it.
+        if !std::thread::panicking() {
+            self.abort();
+        }
+    }
+}
+
+impl fmt::Debug for Network {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("Network");
+        fields.field("mode", &self.mode()).field("state", &self.state()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,109 @@
+use super::{Encoder, Network};
+use crate::connection::Channel;
+use crate::service::endpoint::Outgoing;
+use crate::service::{ClientId, Message, Party, Protocol, Recipient, SendError, Side, State};
+
+/// Sending. A message is queued at once, and leaves at the next flush.
+///
+/// Unreliable messages that the budget has no room for at that flush are dropped, last first. An
+/// [optional](Message::OPTIONAL) message is left out, without an error, for a peer that lacks it.
+impl Network {
+    /// Sends to the server. What is sent while connecting waits, and arrives once the client is in.
+    #[inline]
+    pub fn send_to_server<T: Message>(&mut self, message: &T) -> Result<(), SendError> {
+        self.send_on(T::CHANNEL, Recipient::Server, message)
+    }
+
+    /// Sends to one client.
+    #[inline]
+    pub fn send_to_client<T: Message>(
+        &mut self,
+        client: ClientId,
+        message: &T,
+    ) -> Result<(), SendError> {
+        self.send_on(T::CHANNEL, Recipient::Client(client), message)
+    }
+
+    /// Sends to every connected client, encoding once.
+    ///
+    /// No client can make this fail. One whose reliable queue is full is disconnected with
+    /// [`Backlog`](crate::DisconnectReason::Backlog), since it could never catch up on what it missed.
+    #[inline]
+    pub fn broadcast_to_clients<T: Message>(&mut self, message: &T) -> Result<(), SendError> {
+        self.send_on(T::CHANNEL, Recipient::AllClients, message)
+    }
+
+    /// As [`broadcast_to_clients`](Self::broadcast_to_clients), leaving one client out.
+    #[inline]
+    pub fn broadcast_except<T: Message>(
+        &mut self,
+        client: ClientId,
+        message: &T,
+    ) -> Result<(), SendError> {
+        self.send_on(T::CHANNEL, Recipient::AllClientsExcept(client), message)
+    }
+
+    /// Sends to any recipient, on a channel other than the type's own if need be.
+    #[inline]
+    pub fn send_on<T: Message>(
+        &mut self,
+        channel: Channel,
+        to: Recipient,
+        message: &T,
+    ) -> Result<(), SendError> {
+        let Self { shared, server, client, encoder, .. } = self;
+        let side = if to == Recipient::Server { Side::Server } else { Side::Client };
+        let draft = Draft::new(&shared.protocol, side, channel, message)?;
+        let except = match to {
+            Recipient::Server => {
+                let client = client.as_mut().filter(|client| client.state() != State::Stopping);
+                let endpoint = &mut client.ok_or(SendError::NotConnected(Party::Server))?.endpoint;
+                let limit_bytes = endpoint.connection.max_message_bytes(channel);
+                return endpoint.send(0, &draft.encode(encoder, limit_bytes)?);
+            }
+            Recipient::Client(id) => {
+                let not_connected = SendError::NotConnected(id.into());
+                let server = server.as_mut().ok_or(not_connected)?;
+                let guest = server.guests.get_mut(&id).filter(|guest| guest.is_connected());
+                let guest = guest.ok_or(not_connected)?;
+                let limit_bytes = guest.endpoint.connection.max_message_bytes(channel);
+                return guest.send(server.schedule.tick(), &draft.encode(encoder, limit_bytes)?);
+            }
+            Recipient::AllClients => None,
+            Recipient::AllClientsExcept(id) => Some(id),
+        };
+        let server =
+            server.as_mut().filter(|server| !server.stopping).ok_or(SendError::NoServer)?;
+        let outgoing = draft.encode(encoder, server.max_message_bytes(channel))?;
+        server.broadcast(except, &outgoing, shared);
+        Ok(())
+    }
+}
+
+/// A message that may go the way that it is being sent.
+struct Draft<'a, T> {
+    message: &'a T,
+    type_index: usize,
+    channel: Channel,
+}
+
+impl<'a, T: Message> Draft<'a, T> {
+    #[inline]
+    fn new(
+        protocol: &Protocol,
+        to: Side,
+        channel: Channel,
+        message: &'a T,
+    ) -> Result<Self, SendError> {
+        let type_index = protocol.index_of::<T>().ok_or(SendError::NotInProtocol(T::NAME))?;
+        let draft = Self { message, type_index, channel };
+        T::DIRECTION.reaches(to).then_some(draft).ok_or(SendError::WrongDirection(T::NAME))
+    }
+
+    #[inline]
+    fn encode(self, encoder: &mut Encoder, limit_bytes: usize) -> Result<Outgoing<'_>, SendError> {
+        let (record, message_bytes) = encoder.encode(self.message, limit_bytes)?;
+        let Self { type_index, channel, .. } = self;
+        Ok(Outgoing { name: T::NAME, type_index, channel, record, message_bytes })
+    }
+}

@@ -1,0 +1,82 @@
+use super::{Direction, Message, MessageId, ProtocolError};
+use crate::wire::Layout;
+
+pub(super) const MAX_MESSAGE_TYPES: usize = 4096;
+
+/// The message types that a game uses. Build it in one function that both sides call.
+///
+/// The order of adding does not matter. Two sides whose types differ cannot connect, unless each
+/// difference is an [optional](Message::OPTIONAL) type that one of them lacks.
+#[derive(Clone, Debug, Default)]
+pub struct Protocol {
+    version: u32,
+    types: Vec<MessageType>,
+    /// For each wire id, its place in `types`, or a number beyond them.
+    index_by_id: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct MessageType {
+    pub(super) id: MessageId,
+    pub(super) name: &'static str,
+    pub(super) layout: Layout,
+    pub(super) direction: Direction,
+    pub(super) optional: bool,
+}
+
+impl Protocol {
+    /// A protocol without messages, at version 0.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a message type. Adding the same one again does nothing.
+    pub fn add<T: Message>(&mut self) -> Result<&mut Self, ProtocolError> {
+        let added = MessageType {
+            id: T::ID,
+            name: T::NAME,
+            layout: T::LAYOUT,
+            direction: T::DIRECTION,
+            optional: T::OPTIONAL,
+        };
+        if let Some((_, existing)) = self.find(T::ID) {
+            let taken =
+                ProtocolError::IdTaken { id: T::ID, added: T::NAME, existing: existing.name };
+            return if *existing == added { Ok(self) } else { Err(taken) };
+        }
+        if self.types.len() == MAX_MESSAGE_TYPES {
+            return Err(ProtocolError::TooManyMessages);
+        }
+        let slot = usize::from(T::ID.to_wire());
+        self.index_by_id.resize(self.index_by_id.len().max(slot + 1), u16::MAX);
+        self.index_by_id[slot] = self.types.len() as u16;
+        self.types.push(added);
+        Ok(self)
+    }
+
+    /// Sets a number that both sides must share, for changes that the messages do not show.
+    pub fn set_version(&mut self, version: u32) -> &mut Self {
+        self.version = version;
+        self
+    }
+
+    pub(super) fn version(&self) -> u32 {
+        self.version
+    }
+
+    pub(super) fn types(&self) -> &[MessageType] {
+        &self.types
+    }
+
+    #[inline]
+    pub(super) fn find(&self, id: MessageId) -> Option<(usize, &MessageType)> {
+        let index = usize::from(*self.index_by_id.get(usize::from(id.to_wire()))?);
+        Some((index, self.types.get(index)?))
+    }
+
+    /// `T`'s place in the list, unless it is absent or another type has its id.
+    #[inline]
+    pub(super) fn index_of<T: Message>(&self) -> Option<usize> {
+        self.find(T::ID).filter(|(_, found)| found.layout == T::LAYOUT).map(|(index, _)| index)
+    }
+}

@@ -1,0 +1,225 @@
+//! Reads the transports, and gives each datagram to its connection or to the handshake.
+
+use super::guest::{Guest, Phase};
+use super::rate_limit::Allowance;
+use super::{Address, Route, Server};
+use crate::connection::{
+    Attempt, Channel, Connection, Deliveries, DisconnectReason, Knock, is_sealed,
+};
+use crate::service::control::Control;
+use crate::service::endpoint::Endpoint;
+use crate::service::event::Envelope;
+use crate::service::shared::{Input, Intake, Shared};
+use crate::service::{ClientId, ClientInfo, Party, Side};
+use crate::wire::DecodeError;
+
+impl Server {
+    pub(in crate::service) fn receive(&mut self, shared: &mut Shared, intake: &mut Intake) {
+        let now = shared.now;
+        self.schedule.start(now);
+        self.handshakes_left = self.config.handshakes_per_receive;
+        // Nobody is timed out for datagrams that we did not read.
+        if shared.can_read(intake) {
+            (0..self.doors.len()).for_each(|door| self.read_door(door, shared, intake));
+            self.end_where(&DisconnectReason::TimedOut, shared, |guest| guest.has_expired(now));
+        }
+    }
+
+    fn read_door(&mut self, door: usize, shared: &mut Shared, intake: &mut Intake) {
+        let mut count = 0;
+        while let Some(open) = &mut self.doors[door] {
+            match shared.read(&mut *open.transport, &mut count, intake) {
+                Ok(None) => return,
+                Ok(Some(Input::Datagram(peer))) if is_sealed(&intake.datagram) => {
+                    self.route_packet(Address { door, peer }, shared, intake);
+                }
+                Ok(Some(Input::Datagram(peer))) => {
+                    self.answer_knock(Address { door, peer }, &intake.datagram, shared)
+                }
+                Ok(Some(Input::Closed(peer))) => {
+                    let Route { current, candidate } = self.route(Address { door, peer });
+                    for id in current.into_iter().chain(candidate) {
+                        self.end(id, DisconnectReason::TransportClosed(String::new()), shared);
+                    }
+                }
+                Err(error) => self.lose_door(door, error, shared),
+            }
+        }
+    }
+
+    fn route(&self, address: Address) -> Route {
+        self.routes.get(&address).copied().unwrap_or_default()
+    }
+
+    /// Has a transport with connections of its own let go of a peer that is nothing to us.
+    fn turn_away_stranger(&mut self, address: Address) {
+        if let Some(door) = &mut self.doors[address.door]
+            && !self.routes.contains_key(&address)
+        {
+            door.transport.close(address.peer);
+        }
+    }
+
+    fn answer_knock(&mut self, address: Address, datagram: &[u8], shared: &mut Shared) {
+        let Some(door) = self.doors[address.door].as_mut().filter(|_| !self.stopping) else {
+            return;
+        };
+        match door.gate.knock(shared.now, address.peer, datagram) {
+            Knock::Answer(answer) => door.transport.send(shared.now, address.peer, answer),
+            Knock::Attempt(attempt) => self.answer_attempt(address, attempt, shared),
+            Knock::Stale => {}
+            Knock::Garbage => self.turn_away_stranger(address),
+        }
+    }
+
+    fn answer_attempt(&mut self, address: Address, attempt: Attempt, shared: &mut Shared) {
+        let Route { current, candidate } = self.route(address);
+        for guest in current.iter().chain(&candidate).filter_map(|id| self.guests.get(id)) {
+            let is_repeat = guest.attempt.is_same_as(&attempt);
+            if let (true, Phase::Keyed(accept), Some(door)) =
+                (is_repeat, &guest.phase, &mut self.doors[address.door])
+            {
+                door.transport.send(shared.now, address.peer, accept);
+            }
+            // A late copy of an older attempt must not push a newer one out.
+            if is_repeat || attempt.began_at < guest.attempt.began_at {
+                return;
+            }
+        }
+        if self.handshakes_left == 0 || (candidate.is_none() && !self.make_room(address, shared)) {
+            return;
+        }
+        self.handshakes_left -= 1;
+        if let Some(guest) = self.exchange_keys(address, attempt, shared) {
+            let superseded = self.routes.entry(address).or_default().candidate.replace(guest.id);
+            superseded.and_then(|id| self.guests.remove(&id));
+            self.guests.insert(guest.id, Box::new(guest));
+        }
+    }
+
+    /// Whether one more connection may be joining, after a leaving one is cut short if need be.
+    fn make_room(&mut self, newcomer: Address, shared: &mut Shared) -> bool {
+        let pending = || self.guests.values().filter(|guest| !guest.holds_a_place());
+        if pending().count() < self.config.max_pending {
+            return true;
+        }
+        let leaving = pending().find(|guest| guest.is_leaving() && guest.address != newcomer);
+        let Some(id) = leaving.map(|guest| guest.id) else { return false };
+        self.end(id, DisconnectReason::TimedOut, shared);
+        true
+    }
+
+    fn exchange_keys(
+        &mut self,
+        address: Address,
+        attempt: Attempt,
+        shared: &mut Shared,
+    ) -> Option<Guest> {
+        let now = shared.now;
+        let door = self.doors[address.door].as_mut()?;
+        let (agreement, accept) = door.gate.accept(&attempt, &self.key, &mut shared.entropy)?;
+        door.transport.send(now, address.peer, &accept);
+
+        let mut connection =
+            Connection::new(&self.config.connection, door.description, !door.is_local);
+        connection.establish(now, agreement);
+        connection.set_loading(now, shared.is_loading);
+        let rate_limit = self.config.rate_limit.filter(|_| !door.is_local);
+        Some(Guest {
+            id: shared.new_client_id(),
+            endpoint: Endpoint::new(connection, &shared.protocol),
+            info: ClientInfo {
+                peer: address.peer,
+                transport: door.description.name,
+                is_local: door.is_local,
+                ticket: None,
+                join_data: Vec::new(),
+            },
+            address,
+            attempt,
+            phase: Phase::Keyed(accept),
+            join_deadline: now + self.config.connection.connect_timeout,
+            game_was_asked: false,
+            first_tick: None,
+            allowance: rate_limit.map(|limit| Allowance::new(limit, now)),
+        })
+    }
+
+    fn route_packet(&mut self, address: Address, shared: &mut Shared, intake: &mut Intake) {
+        let Route { current, candidate } = self.route(address);
+        if !current.into_iter().chain(candidate).any(|id| self.offer_packet(id, shared, intake)) {
+            self.turn_away_stranger(address);
+        }
+    }
+
+    /// Returns whether the packet was this connection's.
+    fn offer_packet(&mut self, id: ClientId, shared: &mut Shared, intake: &mut Intake) -> bool {
+        let Intake { datagram, deliveries } = intake;
+        let Some(guest) = self.guests.get_mut(&id) else { return false };
+        let spent =
+            guest.allowance.as_mut().is_some_and(|allowance| allowance.is_spent(shared.now));
+        let Some(receipt) =
+            guest.endpoint.connection.receive(datagram, spent, &mut shared.reading(deliveries))
+        else {
+            return false;
+        };
+        // Charged only now that it is genuine, or a forger could use up a client's allowance.
+        if let Some(allowance) = guest.allowance.as_mut().filter(|_| receipt.took_messages) {
+            allowance.spend(datagram.len(), 0);
+        }
+        if !guest.has_proved_its_keys() {
+            guest.phase = Phase::AwaitingJoin;
+            let address = guest.address;
+            let route = Route { current: Some(id), candidate: None };
+            if let Some(replaced) = self.routes.insert(address, route).and_then(|old| old.current) {
+                self.end(replaced, DisconnectReason::Replaced, shared);
+            }
+        }
+        let violation =
+            self.take_deliveries(id, deliveries, shared).err().map(DisconnectReason::from);
+        if let Some(reason) = violation.or(receipt.end) {
+            self.end(id, reason, shared);
+        }
+        true
+    }
+
+    fn take_deliveries(
+        &mut self,
+        id: ClientId,
+        deliveries: &Deliveries,
+        shared: &mut Shared,
+    ) -> Result<(), DecodeError> {
+        for run in &deliveries.runs {
+            let mut records = &deliveries.bytes[run.range.clone()];
+            if run.channel == Channel::CONTROL {
+                while !records.is_empty() {
+                    if let Some(control) = Control::read(&mut records)? {
+                        self.take_control(id, control, shared)?;
+                    }
+                }
+                continue;
+            }
+            let Some(guest) = self.guests.get_mut(&id).filter(|guest| !guest.is_leaving()) else {
+                break;
+            };
+            // A client sends messages only after the welcome, so one that overtakes `Ready` says as much.
+            guest.confirm_welcome(shared);
+            let count = guest.endpoint.count_received(
+                &shared.protocol,
+                Side::Server,
+                run.channel,
+                records,
+            )?;
+            if let Some(allowance) = &mut guest.allowance {
+                allowance.spend(0, count);
+            }
+            let envelope = Envelope {
+                sender: Party::Client(id),
+                channel: run.channel,
+                tick: self.schedule.tick(),
+            };
+            shared.inbox.push_records(envelope, run.range.clone());
+        }
+        Ok(())
+    }
+}
