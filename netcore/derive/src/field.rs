@@ -74,13 +74,15 @@ impl Options {
         let limit = self.max_len.as_ref().map(|limit| quote!(::netcore::wire::MaxLen(#limit)));
         let codec = match (limit, self.number_codec(span)?) {
             (Some(limit), Some(Codec { ty, value, .. })) => Some(Codec {
-                ty: quote!(::netcore::wire::ListOf<#ty>),
+                ty: quote_spanned!(span=> ::netcore::wire::ListOf<#ty>),
                 value: quote!(::netcore::wire::ListOf(#limit, #value)),
                 is_list: true,
             }),
-            (Some(value), None) => {
-                Some(Codec { ty: quote!(::netcore::wire::MaxLen), value, is_list: false })
-            }
+            (Some(value), None) => Some(Codec {
+                ty: quote_spanned!(span=> ::netcore::wire::MaxLen),
+                value,
+                is_list: false,
+            }),
             (None, number) => number,
         };
         match (codec, self.skip, self.with) {
@@ -95,7 +97,7 @@ impl Options {
     fn number_codec(&self, span: Span) -> Result<Option<Codec>> {
         // Bad parameters stop the build, with the reason that the constructor gives.
         let checked = |name: TokenStream, arguments: TokenStream| Codec {
-            ty: quote!(::netcore::wire::#name),
+            ty: quote_spanned!(span=> ::netcore::wire::#name),
             is_list: false,
             value: quote_spanned! {span=>
                 match ::netcore::wire::#name::new(#arguments) {
@@ -119,7 +121,7 @@ impl Options {
         match (self.varint, &self.bits, range) {
             (None, None, range) => Ok(range),
             (Some(()), None, None) => {
-                let varint = quote!(::netcore::wire::Varint);
+                let varint = quote_spanned!(span=> ::netcore::wire::Varint);
                 Ok(Some(Codec { ty: varint.clone(), value: varint, is_list: false }))
             }
             (None, Some(bits), None) => Ok(Some(checked(quote!(Bits), quote!(#bits)))),

@@ -48,8 +48,8 @@ pub fn derive_wire(input: TokenStream) -> TokenStream {
 
 /// Lets a struct travel in `Records`. Every field must be a `Record`, without attributes.
 ///
-/// The struct also derives `Clone`, `Copy`, and [`Wire`] or [`Message`]. With `#[repr(C)]` and its
-/// widest fields first, it is written with a few wide copies instead of one for each field.
+/// The struct also derives `Clone`, `Copy`, and [`Wire`] or [`Message`]. One that is `#[repr(C)]`,
+/// at most 32 bytes long and without padding between its fields moves as a single vector on x86-64.
 #[proc_macro_derive(Record)]
 pub fn derive_record(input: TokenStream) -> TokenStream {
     derive(input, record::expand)

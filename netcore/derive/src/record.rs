@@ -34,6 +34,13 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         impl ::netcore::wire::Record for #name {
             const SIZE: usize = #size;
 
+            // The list is every field with its own offset and shape, as `of_struct` requires.
+            const SHAPE: ::netcore::wire::Shape<Self> = unsafe {
+                ::netcore::wire::Shape::of_struct(&[
+                    #((::core::mem::offset_of!(Self, #members), #records::SHAPE.mirror())),*
+                ])
+            };
+
             #[inline]
             fn store(&self, bytes: &mut [u8]) -> bool {
                 true #(& #records::store(&self.#members, &mut bytes[#ranges]))*

@@ -3,6 +3,7 @@ use std::fmt;
 use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
+use super::shape::{Mirror, Shape};
 use super::simd::vectorized;
 use super::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout, Record};
 
@@ -29,8 +30,10 @@ impl Half3 {
 
     /// The nearest vector to `vector`.
     #[inline]
-    pub fn new(vector: [f32; 3]) -> Self {
-        Self(vector.map(|part| make_finite(f16::from_f32(part).to_bits())))
+    pub const fn new(vector: [f32; 3]) -> Self {
+        // For a single vector, choosing an instruction at run time costs more than it saves.
+        let [x, y, z] = vector;
+        Self([to_finite_half(x), to_finite_half(y), to_finite_half(z)])
     }
 
     /// [`new`](Self::new) for a whole slice, with vector instructions.
@@ -78,10 +81,15 @@ impl Half3 {
     }
 }
 
+#[inline]
+const fn to_finite_half(value: f32) -> u16 {
+    make_finite(f16::from_f32_const(value).to_bits())
+}
+
 #[inline(always)]
-fn make_finite(half: u16) -> u16 {
+const fn make_finite(half: u16) -> u16 {
     let magnitude = half & !SIGN;
-    if magnitude > INFINITY { 0 } else { half - u16::from(magnitude == INFINITY) }
+    if magnitude > INFINITY { 0 } else { half - (magnitude == INFINITY) as u16 }
 }
 
 impl fmt::Debug for Half3 {
@@ -108,6 +116,11 @@ impl Decode<'_> for Half3 {
 
 impl Record for Half3 {
     const SIZE: usize = 6;
+
+    #[allow(unsafe_code)]
+    // SAFETY: `Self` is a transparent wrapper of `[u16; 3]`.
+    const SHAPE: Shape<Self> =
+        unsafe { Shape::new(Mirror::repeat(Some(Mirror::number(2, 0x7f, 0x7b)), 2, 3)) };
 
     #[inline]
     fn store(&self, bytes: &mut [u8]) -> bool {

@@ -26,9 +26,11 @@
 mod angle;
 mod bits;
 mod bounded;
+mod bulk;
 mod codec;
 mod compound;
 mod error;
+mod flag_byte;
 mod half3;
 mod integer;
 mod list;
@@ -37,6 +39,7 @@ mod quantizer;
 mod record;
 mod records;
 mod rotation;
+mod shape;
 mod simd;
 pub(crate) mod varint;
 
@@ -45,6 +48,7 @@ pub use bits::{BitReader, BitWriter};
 pub use bounded::Bounded;
 pub use codec::{Codec, Decode, Encode, Layout, decode, encode};
 pub use error::{DecodeError, EncodeError, ParameterError};
+pub use flag_byte::FlagByte;
 pub use half3::Half3;
 pub use integer::{Bits, Varint};
 pub use list::{DEFAULT_MAX_LEN, ListOf, MaxLen};
@@ -53,3 +57,9 @@ pub use quantizer::Quantizer;
 pub use record::Record;
 pub use records::{Records, RecordsIter};
 pub use rotation::{PackedRotation, SmallestThree};
+#[doc(hidden)]
+pub use shape::{Mirror, Shape};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/messages.md")]
+struct Manual;

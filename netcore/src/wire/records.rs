@@ -2,7 +2,7 @@ use std::iter::FusedIterator;
 use std::{fmt, slice};
 
 use super::{
-    BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout, Record, varint,
+    BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout, Record, bulk, varint,
 };
 
 /// A run of fixed-size records that never allocates: the sender's slice, or a view of the receive
@@ -89,7 +89,7 @@ impl<'a, T: Record> Records<'a, T> {
     pub fn append_to(&self, out: &mut Vec<T>) {
         match self.0 {
             Source::Values(values) => out.extend_from_slice(values),
-            Source::Validated(bytes) => out.extend(bytes.chunks_exact(Self::SIZE).map(T::load)),
+            Source::Validated(bytes) => bulk::load(bytes, out),
         }
     }
 
@@ -126,12 +126,7 @@ impl<T: Record> Encode for Records<'_, T> {
             Source::Validated(bytes) => return writer.write_bytes(bytes),
         };
         let bytes = writer.reserve_bytes(values.len().saturating_mul(Self::SIZE))?;
-        let mut pairs = values.iter().zip(bytes.chunks_exact_mut(Self::SIZE));
-        if pairs.all(|(value, bytes)| value.store(bytes)) {
-            Ok(())
-        } else {
-            Err(EncodeError::NotFinite)
-        }
+        if bulk::store(values, bytes) { Ok(()) } else { Err(EncodeError::NotFinite) }
     }
 }
 
@@ -139,7 +134,7 @@ impl<'a, T: Record> Decode<'a> for Records<'a, T> {
     fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError> {
         let count = usize::try_from(reader.read_varint()?).unwrap_or(usize::MAX);
         let bytes = reader.read_bytes(count.saturating_mul(Self::SIZE))?;
-        if bytes.chunks_exact(Self::SIZE).all(T::is_valid) {
+        if bulk::is_valid::<T>(bytes) {
             Ok(Self(Source::Validated(bytes)))
         } else {
             Err(DecodeError::Invalid("record"))

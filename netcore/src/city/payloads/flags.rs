@@ -1,6 +1,7 @@
 use std::ops::{BitOr, BitOrAssign};
 
-use crate::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout, Record};
+use crate::Wire;
+use crate::wire::{FlagByte, Record};
 
 /// The switches of a [`VehicleSnapshot`](super::VehicleSnapshot), in one byte.
 ///
@@ -10,47 +11,48 @@ use crate::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError
 /// let flags = (Flags::SOUND | Flags::HORN).with(Flags::HORN, false);
 /// assert!(flags.contains(Flags::SOUND) && !flags.contains(Flags::HORN));
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Wire, Record, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct VehicleStateFlags(u8);
+pub struct VehicleStateFlags(FlagByte<4>);
 
 impl VehicleStateFlags {
     /// No switch is on.
-    pub const NONE: Self = Self(0);
+    pub const NONE: Self = Self::from_bits(0).unwrap();
     /// It is near enough to be heard.
-    pub const SOUND: Self = Self(1);
+    pub const SOUND: Self = Self::from_bits(1).unwrap();
     /// It is under full physics, not kinematic.
-    pub const PHYSICS: Self = Self(2);
+    pub const PHYSICS: Self = Self::from_bits(2).unwrap();
     /// Its horn is sounding.
-    pub const HORN: Self = Self(4);
+    pub const HORN: Self = Self::from_bits(4).unwrap();
     /// It is braking.
-    pub const BRAKING: Self = Self(8);
-
-    const ALL: Self = Self(Self::SOUND.0 | Self::PHYSICS.0 | Self::HORN.0 | Self::BRAKING.0);
+    pub const BRAKING: Self = Self::from_bits(8).unwrap();
 
     /// Whether every switch in `flags` is on.
     #[inline]
     pub const fn contains(self, flags: Self) -> bool {
-        self.0 & flags.0 == flags.0
+        self.0.contains(flags.0)
     }
 
     /// These switches, with those in `flags` turned on or off.
     #[inline]
     #[must_use]
     pub const fn with(self, flags: Self, on: bool) -> Self {
-        Self(if on { self.0 | flags.0 } else { self.0 & !flags.0 })
+        Self(self.0.with(flags.0, on))
     }
 
     /// The switches in `bits`, unless it has a bit that stands for none.
     #[inline]
     pub const fn from_bits(bits: u8) -> Option<Self> {
-        if Self::ALL.contains(Self(bits)) { Some(Self(bits)) } else { None }
+        match FlagByte::from_bits(bits) {
+            Some(byte) => Some(Self(byte)),
+            None => None,
+        }
     }
 
     /// The byte that goes on the wire.
     #[inline]
     pub const fn to_bits(self) -> u8 {
-        self.0
+        self.0.to_bits()
     }
 }
 
@@ -67,40 +69,5 @@ impl BitOrAssign for VehicleStateFlags {
     #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
-    }
-}
-
-impl Encode for VehicleStateFlags {
-    const LAYOUT: Layout = Layout::named("flags").with_number(Self::ALL.0 as u64);
-
-    #[inline]
-    fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
-        self.0.encode(writer)
-    }
-}
-
-impl Decode<'_> for VehicleStateFlags {
-    #[inline]
-    fn decode(reader: &mut BitReader<'_>) -> Result<Self, DecodeError> {
-        Self::from_bits(u8::decode(reader)?).ok_or(DecodeError::Invalid("vehicle flags"))
-    }
-}
-
-impl Record for VehicleStateFlags {
-    const SIZE: usize = 1;
-
-    #[inline]
-    fn store(&self, bytes: &mut [u8]) -> bool {
-        self.0.store(bytes)
-    }
-
-    #[inline]
-    fn is_valid(bytes: &[u8]) -> bool {
-        Self::from_bits(u8::load(bytes)).is_some()
-    }
-
-    #[inline]
-    fn load(bytes: &[u8]) -> Self {
-        Self(u8::load(bytes))
     }
 }
