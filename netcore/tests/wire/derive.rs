@@ -105,3 +105,42 @@ fn the_layout_changes_with_names_order_types_and_attributes() {
 fn the_layout_ignores_the_types_name_ownership_and_skipped_fields() {
     assert_eq!(Chat::LAYOUT, layout!(struct { text: String, #[wire(skip)] cache: usize }));
 }
+
+/// A format for a type of another crate.
+mod whole_seconds {
+    use std::time::Duration;
+
+    use netcore::wire::{BitReader, BitWriter, DecodeError, EncodeError, Layout};
+
+    pub(super) const LAYOUT: Layout = Layout::named("whole seconds");
+
+    pub(super) fn encode(time: &Duration, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
+        writer.write_varint(time.as_secs())
+    }
+
+    pub(super) fn decode(reader: &mut BitReader<'_>) -> Result<Duration, DecodeError> {
+        reader.read_varint().map(Duration::from_secs)
+    }
+}
+
+#[test]
+fn a_field_can_bring_its_own_codec_or_stay_at_home() {
+    #[derive(Wire, Debug, PartialEq)]
+    struct Timer(#[wire(with = whole_seconds)] std::time::Duration, #[wire(skip)] usize);
+
+    let time = std::time::Duration::from_secs(90);
+    assert_eq!(wire::encode(&Timer(time, 5), &mut [0; 8]), Ok(&[90][..]));
+    assert_eq!(wire::decode(&[90]), Ok(Timer(time, 0)));
+}
+
+#[test]
+fn parameters_may_be_constants() {
+    const REACH: f32 = 64.0;
+    const SLOTS: usize = 2;
+    #[derive(Wire, Debug, PartialEq)]
+    struct Path(
+        #[wire(max_len = SLOTS, min = -REACH, max = REACH - 1.0, precision = 1.0 / 2.0)] Vec<f32>,
+    );
+
+    assert_eq!(wire::encode(&Path(vec![-64.0, 99.0]), &mut [0; 8]), Ok(&[2, 0, 254][..]));
+}
