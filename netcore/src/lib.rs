@@ -5,6 +5,8 @@ extern crate self as netcore;
 
 #[cfg(feature = "city")]
 pub mod city;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 pub mod connection;
 pub mod service;
 pub mod time;

@@ -1,6 +1,7 @@
 //! The UDP transport, on real loopback sockets.
 
 mod addresses;
+mod conformance;
 mod traffic;
 
 use std::net::{SocketAddr, UdpSocket};
