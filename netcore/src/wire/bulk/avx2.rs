@@ -11,7 +11,6 @@ use std::arch::x86_64::{
     _mm256_storeu_si256, _mm256_subs_epu8, _mm256_testz_si256,
 };
 use std::arch::{asm, is_x86_feature_detected};
-use std::marker::PhantomData;
 
 use crate::wire::Record;
 use crate::wire::shape::{Mirror, WINDOW_BYTES};
@@ -35,7 +34,7 @@ pub(super) fn store<T: Record>(values: &[T], bytes: &mut [u8]) -> usize {
 }
 
 #[inline]
-pub(super) fn count_valid<T: Record>(bytes: &[u8], _: PhantomData<T>) -> usize {
+pub(super) fn count_valid<T: Record>(bytes: &[u8]) -> usize {
     // SAFETY: `window_count` found AVX2, and that this many windows fit.
     let is_clean = |&count: &usize| unsafe { screen_windows::<T>(bytes, count) };
     window_count::<T>(bytes.len()).filter(is_clean).unwrap_or(0)

@@ -6,21 +6,20 @@
 mod vector;
 
 #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+#[allow(clippy::ptr_arg, clippy::extra_unused_type_parameters, reason = "mirrors `avx2.rs`")]
 mod vector {
     pub(super) fn store<T>(_values: &[T], _bytes: &mut [u8]) -> usize {
         0
     }
 
-    pub(super) fn count_valid<T>(_bytes: &[u8], _: std::marker::PhantomData<T>) -> usize {
+    pub(super) fn count_valid<T>(_bytes: &[u8]) -> usize {
         0
     }
 
-    pub(super) fn load<T>(_bytes: &[u8], _out: &mut impl Extend<T>) -> usize {
+    pub(super) fn load<T>(_bytes: &[u8], _out: &mut Vec<T>) -> usize {
         0
     }
 }
-
-use std::marker::PhantomData;
 
 use super::Record;
 
@@ -35,7 +34,7 @@ pub(super) fn store<T: Record>(values: &[T], bytes: &mut [u8]) -> bool {
 /// [`Record::is_valid`] for each record in `bytes`.
 #[inline]
 pub(super) fn is_valid<T: Record>(bytes: &[u8]) -> bool {
-    let done = vector::count_valid(bytes, PhantomData::<T>);
+    let done = vector::count_valid::<T>(bytes);
     bytes[done * T::SIZE..].chunks_exact(T::SIZE).all(T::is_valid)
 }
 
