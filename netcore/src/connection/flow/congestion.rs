@@ -15,8 +15,12 @@ const MIN_ROUND_SPAN: Duration = Duration::from_millis(50);
 const TOLERATED_QUEUE: Duration = Duration::from_millis(20);
 const MAX_JITTER_ALLOWANCE: Duration = Duration::from_millis(80);
 const TOLERATED_LOSS: f64 = 0.1;
+const MAX_BACKGROUND_LOSS: f64 = 0.6;
 const MIN_PACKETS_TO_JUDGE_LOSS: u32 = 30;
-const MIN_BYTES_PER_SECOND: f64 = 4000.0;
+/// Enough for a player's input, which a queue in the other direction must not cut off.
+const MIN_BYTES_PER_SECOND: f64 = 8000.0;
+/// How much longer than the bare round trip data may be in flight before more must wait.
+const WINDOW_SLACK: Duration = Duration::from_millis(400);
 
 #[derive(Debug)]
 pub(crate) struct Congestion {
@@ -25,8 +29,8 @@ pub(crate) struct Congestion {
     /// The round trip without a queue.
     base_round_trip: Duration,
     background_loss: f64,
-    /// Rounds of growth since the last cut; `None` before the first.
-    calm_rounds: Option<u32>,
+    /// What the link carried when it last pushed back. Until it first does, the rate doubles.
+    capacity_estimate: Option<f64>,
     round: Option<Round>,
     losses: LossCount,
     queue_test: Option<QueueTest>,
@@ -41,6 +45,7 @@ struct Round {
     held_data_back: bool,
     /// The lowest round trip that the round's own packets can have had.
     least_round_trip: Duration,
+    samples: u32,
 }
 
 /// The fates of the packets sent since a moment.
@@ -61,8 +66,11 @@ struct QueueTest {
 #[derive(Clone, Copy, Debug)]
 struct LossTest {
     rate_before: f64,
-    sent_rate: f64,
-    loss: f64,
+    carried_rate: f64,
+    /// Since the first cut.
+    least_loss: f64,
+    /// Cuts in a row that did not lessen the loss.
+    vain_cuts: u32,
 }
 
 impl Congestion {
@@ -73,7 +81,7 @@ impl Congestion {
             max_bytes_per_second,
             base_round_trip: Duration::MAX,
             background_loss: 0.0,
-            calm_rounds: None,
+            capacity_estimate: None,
             round: None,
             losses: LossCount::default(),
             queue_test: None,
@@ -85,9 +93,11 @@ impl Congestion {
         self.bytes_per_second
     }
 
-    /// The rate for a peer that has stopped answering.
-    pub(crate) fn trickle_bytes_per_second(&self) -> f64 {
-        MIN_BYTES_PER_SECOND.min(self.bytes_per_second)
+    /// The most that may be in flight. It stops a sender at once when the link shrinks or dies.
+    pub(crate) fn window_bytes(&self) -> usize {
+        let base =
+            if self.base_round_trip == Duration::MAX { WINDOW_SLACK } else { self.base_round_trip };
+        (self.bytes_per_second * (base + WINDOW_SLACK).as_secs_f64()) as usize
     }
 
     /// Forgets the round that a silence has spoilt.
@@ -134,6 +144,7 @@ impl Congestion {
             return;
         };
         round.least_round_trip = round.least_round_trip.min(round_trip.saturating_sub(unread_for));
+        round.samples += 1;
         if sent_at - round.began_at >= MIN_ROUND_SPAN {
             let round = std::mem::replace(round, Round::new(now));
             let rate = self.rate_after(now, &round, jitter);
@@ -146,21 +157,46 @@ impl Congestion {
         let sent_rate = round.sent_bytes as f64 / duration.as_secs_f64();
         let arrived_rate = round.arrived_bytes as f64 / duration.as_secs_f64();
         let queue = round.least_round_trip.saturating_sub(self.base_round_trip);
-        if queue > TOLERATED_QUEUE + (jitter * 2).min(MAX_JITTER_ALLOWANCE) {
+        // The fewer the samples, the further jitter leaves the least of them above the truth.
+        let jitter_allowance = (jitter * 6 / (round.samples + 1)).min(MAX_JITTER_ALLOWANCE);
+        let tolerated_queue = TOLERATED_QUEUE + jitter_allowance;
+        if queue > tolerated_queue {
             self.losses = LossCount { since: now, ..LossCount::default() };
             return self.rate_against_queue(queue, duration, arrived_rate);
         }
         self.queue_test = None;
-        if let Some(rate) = self.rate_against_loss(now, sent_rate) {
+        if let Some(rate) = self.rate_against_loss(now, arrived_rate) {
             return rate;
         }
         // A rate that is not being used has not been shown to be safe.
-        if !round.held_data_back && sent_rate < self.bytes_per_second / 2.0 {
+        let is_used = round.held_data_back || sent_rate >= self.bytes_per_second / 2.0;
+        let queue_may_be_starting = queue > tolerated_queue / 4;
+        if !is_used || queue_may_be_starting {
             return self.bytes_per_second;
         }
-        let Some(calm_rounds) = &mut self.calm_rounds else { return self.bytes_per_second * 2.0 };
-        *calm_rounds = (*calm_rounds + 1).min(25);
-        self.bytes_per_second * (1.0 + 0.02 * f64::from(*calm_rounds))
+        self.grown_rate(sent_rate, arrived_rate)
+    }
+
+    fn grown_rate(&mut self, sent_rate: f64, arrived_rate: f64) -> f64 {
+        let rate = self.bytes_per_second;
+        // A sender of rare bursts cannot show what the link carries, nor do it much harm.
+        let proven_rate = if sent_rate < rate / 2.0 {
+            rate
+        } else {
+            arrived_rate.min(rate) / (1.0 - self.background_loss)
+        };
+        match self.capacity_estimate {
+            // Arrivals lag a doubling by less than this, so the last one is still unproven.
+            None if arrived_rate < sent_rate * 0.4 => {
+                self.on_data_held_back();
+                rate
+            }
+            None => rate * 2.0,
+            Some(capacity) if rate < capacity * 0.92 => rate.midpoint(capacity),
+            // Slowly at first, because the link is most likely what it was.
+            Some(capacity) if proven_rate < capacity * 1.25 => rate * 1.025,
+            Some(_) => rate * 1.35,
+        }
     }
 
     fn rate_against_queue(&mut self, queue: Duration, round: Duration, arrived_rate: f64) -> f64 {
@@ -177,10 +213,12 @@ impl Congestion {
         if test.level_rounds == 3 {
             self.base_round_trip += queue;
             self.queue_test = None;
+            self.capacity_estimate = Some(test.rate_before);
             return test.rate_before;
         }
-        self.queue_test = Some(test);
-        self.calm_rounds = Some(0);
+        let earlier_estimate = self.queue_test.replace(test).and(self.capacity_estimate);
+        self.capacity_estimate =
+            Some(earlier_estimate.map_or(arrived_rate, |earlier| earlier.midpoint(arrived_rate)));
         if draining {
             return rate;
         }
@@ -189,7 +227,7 @@ impl Congestion {
     }
 
     /// The new rate, if loss decides it.
-    fn rate_against_loss(&mut self, now: Instant, sent_rate: f64) -> Option<f64> {
+    fn rate_against_loss(&mut self, now: Instant, arrived_rate: f64) -> Option<f64> {
         let LossCount { arrived, lost, .. } = self.losses;
         let packets = arrived.saturating_add(lost);
         if packets < MIN_PACKETS_TO_JUDGE_LOSS {
@@ -197,25 +235,35 @@ impl Congestion {
         }
         self.losses = LossCount { since: now, ..LossCount::default() };
         let loss = f64::from(lost) / f64::from(packets);
-        let tolerated = (self.background_loss + TOLERATED_LOSS).min(0.9);
+        let tolerated = self.background_loss + TOLERATED_LOSS;
         let chance_margin = 2.0 * (tolerated * (1.0 - tolerated) / f64::from(packets)).sqrt();
 
-        let earlier = self.loss_test.take();
-        if let Some(test) = earlier
-            && sent_rate < test.sent_rate * 0.8
-            && loss > test.loss * 0.6
-        {
-            self.background_loss = loss.min(test.loss);
+        let rate = self.bytes_per_second;
+        let carried_rate = (arrived_rate / (1.0 - self.background_loss)).min(rate);
+        let mut test = LossTest { rate_before: rate, carried_rate, vain_cuts: 0, least_loss: 1.0 };
+        match self.loss_test.take() {
+            // The cut went below what was arriving, so loss from congestion would have ended.
+            Some(earlier) if loss > self.background_loss + TOLERATED_LOSS / 2.0 => {
+                let was_real_cut = rate < earlier.carried_rate * 0.9;
+                test.vain_cuts = earlier.vain_cuts + u32::from(was_real_cut);
+                (test.rate_before, test.least_loss) =
+                    (earlier.rate_before, earlier.least_loss.min(loss));
+            }
+            _ if loss > tolerated + chance_margin => {}
+            _ => {
+                self.background_loss += (loss - self.background_loss).min(0.0) / 16.0;
+                return None;
+            }
+        }
+        if test.vain_cuts == 2 {
+            self.background_loss = test.least_loss.min(MAX_BACKGROUND_LOSS);
+            self.capacity_estimate = Some(test.rate_before);
             return Some(test.rate_before);
         }
-        if loss <= tolerated + chance_margin {
-            self.background_loss += (loss - self.background_loss).min(0.0) / 8.0;
-            return None;
-        }
-        let rate_before = self.bytes_per_second;
-        self.loss_test = earlier.or(Some(LossTest { rate_before, sent_rate, loss }));
-        self.calm_rounds = Some(0);
-        Some((sent_rate * (1.0 - loss) * 0.85).clamp(rate_before / 4.0, rate_before * 0.75))
+        self.loss_test = Some(test);
+
+        self.capacity_estimate = Some(carried_rate);
+        Some((carried_rate * 0.85).max(rate / 4.0))
     }
 }
 
@@ -227,6 +275,7 @@ impl Round {
             arrived_bytes: 0,
             held_data_back: false,
             least_round_trip: Duration::MAX,
+            samples: 0,
         }
     }
 }

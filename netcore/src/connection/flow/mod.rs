@@ -4,7 +4,7 @@ mod budget;
 mod congestion;
 mod round_trip;
 
-pub(super) use budget::Budget;
+pub(super) use budget::{Budget, Demand};
 pub(super) use congestion::Congestion;
 pub(super) use round_trip::RoundTrip;
 

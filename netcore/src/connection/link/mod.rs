@@ -164,15 +164,15 @@ impl Connection {
 
     /// How many bytes of further messages a flush at `now` would send.
     pub(crate) fn budget_bytes(&self, now: Instant, transport_capacity_bytes: usize) -> usize {
-        let link_bytes = self.budget.forecast_bytes(now, self.bytes_per_second(now)) as usize;
+        let (rate, reliable_bytes) = (self.bytes_per_second(), self.reliable.unsent_bytes());
+        let link_bytes = self.budget.forecast_bytes(now, rate, reliable_bytes) as usize;
         let datagram_bytes = self.terms.datagram_bytes;
-        let window_bytes = self.sent.room_for_data_packets() * datagram_bytes;
-        let link_bytes = link_bytes.min(transport_capacity_bytes).min(window_bytes);
+
+        let room_bytes = transport_capacity_bytes.min(self.window_room_bytes());
+        let link_bytes = link_bytes.min(room_bytes - reliable_bytes.min(room_bytes / 2));
         let packets = link_bytes.div_ceil(datagram_bytes);
-        let message_bytes =
-            link_bytes.saturating_sub(packets * (MAX_OVERHEAD_BYTES + LINK_HEADER_BYTES));
-        let reliable_bytes = self.reliable.unsent_bytes().min(message_bytes.div_ceil(2));
-        message_bytes.saturating_sub(reliable_bytes + self.unreliable.queued_bytes())
+        let header_bytes = packets * (MAX_OVERHEAD_BYTES + LINK_HEADER_BYTES);
+        link_bytes.saturating_sub(header_bytes + self.unreliable.queued_bytes())
     }
 
     pub(crate) fn set_loading(&mut self, now: Instant, loading: bool) {
@@ -219,11 +219,11 @@ impl Connection {
         self.round_trip.smoothed()
     }
 
-    pub(crate) fn stats(&self, now: Instant) -> ConnectionStats {
+    pub(crate) fn stats(&self) -> ConnectionStats {
         ConnectionStats {
             round_trip: self.round_trip.smoothed(),
             jitter: self.round_trip.jitter(),
-            allowed_bits_per_second: (self.bytes_per_second(now) * 8.0) as u64,
+            allowed_bits_per_second: (self.bytes_per_second() * 8.0) as u64,
             encrypted: self.protection.as_ref().is_some_and(Protection::is_encrypted),
             max_datagram_bytes: self.terms.datagram_bytes,
             reliable_queued_bytes: self.reliable.queued_bytes(),
@@ -232,14 +232,17 @@ impl Connection {
         }
     }
 
-    fn bytes_per_second(&self, now: Instant) -> f64 {
+    /// How much more may be put in flight.
+    fn window_room_bytes(&self) -> usize {
+        let by_count = self.sent.room_for_data_packets() * self.terms.datagram_bytes;
         if !self.metered {
-            u32::MAX.into()
-        } else if self.peer_is_silent(now) {
-            self.congestion.trickle_bytes_per_second()
-        } else {
-            self.congestion.bytes_per_second()
+            return by_count;
         }
+        by_count.min(self.congestion.window_bytes().saturating_sub(self.sent.in_flight_bytes()))
+    }
+
+    fn bytes_per_second(&self) -> f64 {
+        if !self.metered { u32::MAX.into() } else { self.congestion.bytes_per_second() }
     }
 
     fn peer_is_silent(&self, now: Instant) -> bool {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::{CONTROL_CHUNKS, Connection, Scratch};
-use crate::connection::flow::{Congestion, LINK_HEADER_BYTES, RoundTrip};
+use crate::connection::flow::{Congestion, RoundTrip};
 use crate::connection::packet::{Ack, Fate, Frame};
 use crate::connection::queue::{Deliveries, ReliableQueue, chunks_for};
 use crate::connection::security::Protection;
@@ -196,7 +196,7 @@ impl Fates<'_> {
         let stats = &mut *self.stats;
         match fate {
             Fate::Arrived { sent_at, bytes, was_given_up } => {
-                self.congestion.on_arrived(sent_at, bytes + LINK_HEADER_BYTES, was_given_up);
+                self.congestion.on_arrived(sent_at, bytes, was_given_up);
                 if was_given_up {
                     self.round_trip.note_late_arrival();
                     stats.lost_datagrams -= 1;

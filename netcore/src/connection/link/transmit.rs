@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::receive::Fates;
 use super::{Connection, Scratch};
 use crate::connection::DisconnectReason;
-use crate::connection::flow::LINK_HEADER_BYTES;
+use crate::connection::flow::{Demand, LINK_HEADER_BYTES};
 use crate::connection::packet::{Frame, FrameWriter};
 use crate::time::Instant;
 use crate::transport::{Peer, Transport};
@@ -20,7 +20,7 @@ pub(crate) struct Path<'a> {
     pub(crate) scratch: &'a mut Scratch,
 }
 
-/// What the transport still takes in this flush.
+/// What the transport and the congestion window still take in this flush.
 struct Room {
     bytes: usize,
     /// The part of it that reliable data must leave.
@@ -35,14 +35,22 @@ impl Connection {
         // Taken out, so that the packet can be filled while it is at hand.
         let Some(protection) = self.protection.take() else { return };
         self.find_losses(now);
-        let demand_bytes = if self.admitted { self.unreliable.queued_bytes() } else { 0 };
-        self.budget.refill(now, self.bytes_per_second(now), demand_bytes);
-        let capacity_bytes = path.transport.send_capacity_bytes(path.peer);
-        let mut room =
-            Room { bytes: capacity_bytes, unreliable_bytes: demand_bytes.min(capacity_bytes / 2) };
+        let reliable_bytes = self.reliable.unsent_bytes();
+        let unreliable_bytes = if self.admitted { self.unreliable.queued_bytes() } else { 0 };
+        self.budget.refill(
+            now,
+            self.bytes_per_second(),
+            Demand { reliable_bytes, unreliable_bytes },
+        );
+        let capacity_bytes =
+            path.transport.send_capacity_bytes(path.peer).min(self.window_room_bytes());
+        let mut room = Room {
+            bytes: capacity_bytes,
+            unreliable_bytes: unreliable_bytes.min(capacity_bytes / 2),
+        };
 
         // A train of two or three datagrams would not repay its padding.
-        let pads = demand_bytes + self.reliable.unsent_bytes() > 3 * self.terms.datagram_bytes;
+        let pads = reliable_bytes + unreliable_bytes > 3 * self.terms.datagram_bytes;
 
         loop {
             let number = self.sent.next_number();
@@ -62,8 +70,7 @@ impl Connection {
         if self.admitted {
             let dropped = self.unreliable.clear();
             self.stats.dropped_messages += dropped;
-            let by_rate = room.bytes > 0 && !self.peer_is_silent(now);
-            if by_rate && (dropped > 0 || self.reliable.unsent_bytes() > 0) {
+            if room.bytes > 0 && (dropped > 0 || self.reliable.unsent_bytes() > 0) {
                 self.congestion.on_data_held_back();
             }
         }
@@ -94,7 +101,9 @@ impl Connection {
         if self.liveness.is_loading {
             packet.push(Frame::Loading);
         }
-        let has_ack = self.received.take_ack(now).is_some_and(|ack| packet.push(Frame::Ack(ack)));
+        let is_leaving_anyway = self.unreliable.queued_bytes() > 0 || self.goodbye.is_some();
+        let ack = self.received.take_ack(now, is_leaving_anyway);
+        let has_ack = ack.is_some_and(|ack| packet.push(Frame::Ack(ack)));
         if let Some(time) = clock
             && has_ack
             && now >= self.next_clock_at
@@ -106,7 +115,7 @@ impl Connection {
         }
 
         let mut reliable_bytes = 0;
-        if room.bytes > 0 && self.budget.allows_any() && self.sent.room_for_data_packets() > 0 {
+        if room.bytes > 0 && self.sent.room_for_data_packets() > 0 {
             if self.budget.allows_reliable() && room.bytes > room.unreliable_bytes {
                 let length_before = packet.bytes().len();
                 while let Some(chunk) = self.reliable.write_next(packet, !self.admitted) {
@@ -114,7 +123,7 @@ impl Connection {
                 }
                 reliable_bytes = packet.bytes().len() - length_before;
             }
-            if self.admitted {
+            if self.admitted && self.budget.allows_unreliable() {
                 self.write_unreliable(packet, has_ack);
             }
         }
@@ -141,13 +150,17 @@ impl Connection {
 
     fn note_sent(&mut self, now: Instant, bytes: usize, reliable_bytes: usize, elicits_ack: bool) {
         self.stats.sent.add(bytes);
-        self.budget.spend(bytes + LINK_HEADER_BYTES, reliable_bytes);
-        self.congestion.on_sent(now, bytes + LINK_HEADER_BYTES);
+        let mut link_bytes = bytes + LINK_HEADER_BYTES;
         if elicits_ack {
+            self.budget.spend(link_bytes, reliable_bytes);
             self.liveness.ask(now);
+        } else {
+            // Its answer may be long in coming, so it says nothing about the link's rate.
+            self.budget.spend_if_able(std::mem::take(&mut link_bytes));
         }
+        self.congestion.on_sent(now, link_bytes);
         let Self { sent, reliable, congestion, round_trip, stats, .. } = self;
         let mut fates = Fates { reliable, congestion, round_trip, stats };
-        sent.push(now, bytes, |fate| fates.learn(fate));
+        sent.push(now, link_bytes, |fate| fates.learn(fate));
     }
 }

@@ -6,6 +6,9 @@ use crate::time::Instant;
 const WINDOW_WORDS: usize = WINDOW_PACKETS as usize / 64;
 /// Each packet is covered by this many acknowledgements, so that losing some does no harm.
 const ACKS_PER_PACKET: usize = 6;
+/// A game loop that spins must not answer every packet with one of its own.
+const MIN_ACK_INTERVAL: Duration = Duration::from_millis(8);
+const MAX_PACKETS_PER_ACK: u32 = 32;
 
 /// Which of the peer's packets have arrived: the guard against replay, and the source of acks.
 #[derive(Debug)]
@@ -18,7 +21,8 @@ pub(crate) struct ReceivedPackets {
     largest_unread_for: Duration,
     /// The lowest number that arrived since the last ack, then between each earlier two.
     lowest_news: [u64; ACKS_PER_PACKET],
-    ack_owed: bool,
+    packets_owed_an_ack: u32,
+    next_ack_at: Instant,
     older: [u8; WINDOW_PACKETS as usize / 8],
 }
 
@@ -30,7 +34,8 @@ impl Default for ReceivedPackets {
             largest_read_at: Instant::ZERO,
             largest_unread_for: Duration::ZERO,
             lowest_news: [u64::MAX; ACKS_PER_PACKET],
-            ack_owed: false,
+            packets_owed_an_ack: 0,
+            next_ack_at: Instant::ZERO,
             older: [0; _],
         }
     }
@@ -62,14 +67,18 @@ impl ReceivedPackets {
     }
 
     pub(crate) fn owe_ack(&mut self) {
-        self.ack_owed = true;
+        self.packets_owed_an_ack = self.packets_owed_an_ack.saturating_add(1);
     }
 
-    /// The acknowledgement to send, if one is owed.
-    pub(crate) fn take_ack(&mut self, now: Instant) -> Option<Ack<'_>> {
-        if !std::mem::take(&mut self.ack_owed) {
+    /// The acknowledgement to send, if one is owed and it is time, or a packet is leaving anyway.
+    pub(crate) fn take_ack(&mut self, now: Instant, rides_free: bool) -> Option<Ack<'_>> {
+        let is_time = rides_free
+            || now >= self.next_ack_at
+            || self.packets_owed_an_ack >= MAX_PACKETS_PER_ACK;
+        if self.packets_owed_an_ack == 0 || !is_time {
             return None;
         }
+        (self.packets_owed_an_ack, self.next_ack_at) = (0, now + MIN_ACK_INTERVAL);
         let largest = self.end.checked_sub(1)?;
         let lowest = self.lowest_news.into_iter().fold(largest, u64::min);
         let lowest = lowest.max(self.end.saturating_sub(WINDOW_PACKETS));

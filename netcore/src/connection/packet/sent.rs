@@ -59,6 +59,7 @@ pub(crate) struct SentPackets {
     /// No packet below this is still `InFlight`.
     waited_out_below: u64,
     largest_ack: Option<LargestAck>,
+    in_flight_bytes: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,18 +82,23 @@ impl SentPackets {
         MAX_DATA_IN_FLIGHT.saturating_sub(self.next_number() - self.settled_below) as usize
     }
 
+    pub(crate) fn in_flight_bytes(&self) -> usize {
+        self.in_flight_bytes
+    }
+
     /// Notes that the packet being built holds this chunk.
     pub(crate) fn add_chunk(&mut self, chunk: ChunkId) {
         self.chunks.push_back(chunk);
         self.open_chunks += 1;
     }
 
-    /// Notes that the packet being built has gone.
+    /// Notes that the packet being built has gone, and counts `bytes` against the link.
     pub(crate) fn push(&mut self, now: Instant, bytes: usize, mut report: impl FnMut(Fate)) {
         if self.packets.len() as u64 == WINDOW_PACKETS {
             self.give_up(self.first_number, Status::Lost, &mut report);
             self.pop();
         }
+        self.in_flight_bytes += bytes;
         let chunk_count = std::mem::take(&mut self.open_chunks);
         self.packets.push_back(SentPacket {
             sent_at: now,
@@ -122,6 +128,9 @@ impl SentPackets {
             packet.status = Status::Arrived;
             let packet = *packet;
             let (sent_at, bytes) = (packet.sent_at, packet.bytes.into());
+            if !was_given_up {
+                self.in_flight_bytes -= bytes;
+            }
             report(Fate::Arrived { sent_at, bytes, was_given_up });
             self.chunks_of(packet).for_each(|chunk| report(Fate::ChunkArrived(chunk)));
         }
@@ -187,6 +196,7 @@ impl SentPackets {
             self.chunks_of(packet).for_each(|chunk| report(Fate::ChunkNeedsResending(chunk)));
         }
         if status == Status::Lost {
+            self.in_flight_bytes -= usize::from(packet.bytes);
             report(Fate::Lost { sent_at: packet.sent_at });
         }
     }

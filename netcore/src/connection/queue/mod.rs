@@ -13,6 +13,8 @@ pub(super) use unreliable::UnreliableQueue;
 
 /// Small enough for the smallest datagram, whatever is agreed later; four fill a usual one.
 const CHUNK_BYTES: usize = 288;
+/// What a channel's queues start with, so that a quiet one does not grow at its first bad loss.
+const FIRST_LANE_CHUNKS: usize = 32;
 /// The most that a message's id and length take.
 pub(crate) const MAX_RECORD_HEADER_BYTES: usize = 8;
 

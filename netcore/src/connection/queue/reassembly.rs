@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use super::blocks::{Block, Blocks};
-use super::{CHUNK_BYTES, Deliveries};
+use super::{CHUNK_BYTES, Deliveries, FIRST_LANE_CHUNKS};
 use crate::connection::packet::{Chunk, Fragment};
 use crate::connection::{Channel, Delivery};
 use crate::wire::DecodeError;
@@ -94,7 +94,11 @@ impl Reassembly {
 
     fn lane_index(&mut self, channel: Channel) -> usize {
         self.lanes.iter().position(|lane| lane.channel == channel).unwrap_or_else(|| {
-            self.lanes.push(Lane { channel, slots: VecDeque::new(), first_sequence: 0 });
+            self.lanes.push(Lane {
+                channel,
+                slots: VecDeque::with_capacity(FIRST_LANE_CHUNKS),
+                first_sequence: 0,
+            });
             self.lanes.len() - 1
         })
     }

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
-use super::CHUNK_BYTES;
 use super::blocks::{Block, Blocks};
+use super::{CHUNK_BYTES, FIRST_LANE_CHUNKS};
 use crate::connection::Channel;
 use crate::connection::packet::{Chunk, ChunkId, Fragment, Frame, FrameWriter};
 
@@ -164,7 +164,8 @@ impl ReliableQueue {
 
 impl Lane {
     fn new(channel: Channel) -> Self {
-        let (chunks, to_resend) = Default::default();
+        let chunks = VecDeque::with_capacity(FIRST_LANE_CHUNKS);
+        let to_resend = VecDeque::with_capacity(FIRST_LANE_CHUNKS);
         Self { channel, chunks, first_sequence: 0, sent: 0, arrived: 0, to_resend }
     }
 

@@ -121,7 +121,7 @@ impl Network {
 impl Network {
     /// Round trip, jitter, loss and totals.
     pub fn stats(&self, party: impl Into<Party>) -> Option<ConnectionStats> {
-        Some(self.endpoint(party.into())?.connection.stats(self.shared.now))
+        Some(self.endpoint(party.into())?.connection.stats())
     }
 
     /// Messages and bytes for each message type.
