@@ -18,6 +18,8 @@ pub struct ConnectionStats {
     pub max_datagram_bytes: usize,
     /// The room that unsent and unacknowledged reliable messages take in their queue.
     pub reliable_queued_bytes: usize,
+    /// The size of that queue, as the two sides agreed on it.
+    pub reliable_limit_bytes: usize,
     /// Datagrams sent after the key exchange.
     pub sent: Traffic,
     /// Genuine datagrams received after the key exchange, each counted once.

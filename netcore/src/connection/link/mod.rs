@@ -227,6 +227,7 @@ impl Connection {
             encrypted: self.protection.as_ref().is_some_and(Protection::is_encrypted),
             max_datagram_bytes: self.terms.datagram_bytes,
             reliable_queued_bytes: self.reliable.queued_bytes(),
+            reliable_limit_bytes: self.terms.queue_bytes,
             resent_bytes: self.reliable.resent_bytes,
             ..self.stats
         }
