@@ -6,6 +6,9 @@
 //! they are made. All reliable payloads share one ordered channel, so an entity's spawn, state and
 //! despawn arrive in the order sent.
 //!
+//! [`CityBroadcaster`] and its three parts send them, and [`TrafficReceiver`],
+//! [`PedestrianReceiver`] and [`TrafficLightReceiver`] take them in. They also work by themselves:
+//!
 //! ```
 //! use netcore::city::{TrafficBatch, VehicleId, VehicleSnapshot};
 //! use netcore::wire::{self, Records};
@@ -25,6 +28,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod broadcast;
 mod payloads;
 
+pub use broadcast::*;
 pub use payloads::*;
