@@ -1,0 +1,143 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, value_parser};
+
+use crate::modes::{Mode, ModeOptions, View};
+use crate::transports::TransportKind;
+
+/// The most clients that a server takes.
+pub(crate) const MAX_CLIENTS: u32 = 4096;
+
+/// Streams a city's vehicles, pedestrians and traffic lights with netcore.
+///
+/// Without a command, it runs the demo.
+#[derive(Debug, Parser)]
+#[command(name = "city", version, args_conflicts_with_subcommands = true)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) demo: DemoOptions,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Runs a server and its clients over loopback, and reports what it measured
+    Demo(DemoOptions),
+    /// Plays a city to whoever connects
+    Server(ServerOptions),
+    /// Follows a server until it says goodbye
+    Client(ClientOptions),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct DemoOptions {
+    /// How many clients to run
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_CLIENTS)))]
+    pub(crate) clients: u32,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+    #[command(flatten)]
+    pub(crate) mode: ModeOptions,
+    #[command(flatten)]
+    pub(crate) display: DisplayOptions,
+    #[command(flatten)]
+    pub(crate) common: CommonOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ServerOptions {
+    /// Where to listen; port 0 lets the system pick
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7777")]
+    pub(crate) listen: String,
+    /// Start playing once this many clients are connected
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(MAX_CLIENTS)))]
+    pub(crate) wait_for: u32,
+    #[command(flatten)]
+    pub(crate) world: WorldOptions,
+    #[command(flatten)]
+    pub(crate) mode: ModeOptions,
+    #[command(flatten)]
+    pub(crate) common: CommonOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ClientOptions {
+    /// The server's address
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7777")]
+    pub(crate) connect: String,
+    /// Write each tick as it is shown, as a CTR1 trace; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    pub(crate) dump: Option<PathBuf>,
+    /// Give up on a server that is silent for this long
+    #[arg(long, value_name = "MS", default_value_t = 5000)]
+    #[arg(value_parser = value_parser!(u64).range(500..=600_000))]
+    pub(crate) timeout_ms: u64,
+    #[command(flatten)]
+    pub(crate) display: DisplayOptions,
+    #[command(flatten)]
+    pub(crate) common: CommonOptions,
+}
+
+/// What a server plays.
+#[derive(Debug, Args)]
+pub(crate) struct WorldOptions {
+    /// Play this CTR1 trace, gzipped or not, in place of the built-in city
+    #[arg(long, value_name = "FILE")]
+    pub(crate) trace: Option<PathBuf>,
+    /// The size of the built-in city; a fifth are vehicles
+    #[arg(long, value_name = "N", default_value_t = 5000, conflicts_with = "trace")]
+    pub(crate) entities: u32,
+    /// Stop after this long [default: the whole trace; the built-in city for 10 s in the demo, and
+    /// without end in a server]
+    #[arg(long, value_name = "S", value_parser = positive)]
+    pub(crate) seconds: Option<f64>,
+}
+
+/// What a client shows.
+#[derive(Clone, Copy, Debug, Args)]
+pub(crate) struct DisplayOptions {
+    /// How far a client sees
+    #[arg(long, value_name = "all|METRES", default_value = "all", value_parser = view)]
+    pub(crate) view: View,
+    /// How far the display runs behind the server
+    #[arg(long, value_name = "MS", default_value_t = 200)]
+    #[arg(value_parser = value_parser!(u64).range(..=1000))]
+    pub(crate) delay_ms: u64,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CommonOptions {
+    /// What carries the datagrams
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) transport: TransportKind,
+    /// End with the figures as one line of JSON, in place of the table
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+impl DisplayOptions {
+    /// Refuses a view that the mode cannot give.
+    pub(crate) fn check(&self, mode: Mode) -> crate::Result {
+        if self.view != View::All && !mode.limits_view() {
+            return Err(format!("mode {mode} sends the whole city, so it needs --view all").into());
+        }
+        Ok(())
+    }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("it must be a number above 0")
+}
+
+fn view(text: &str) -> Result<View, &'static str> {
+    match text {
+        "all" => Ok(View::All),
+        _ => positive(text).map(View::Metres).or(Err("it must be `all` or a number above 0")),
+    }
+}

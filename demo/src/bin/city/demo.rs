@@ -1,0 +1,119 @@
+//! `city demo`: a server on this thread, and its clients on others, over loopback.
+
+use std::io;
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::thread;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use netcore_city::Frame;
+
+use crate::Result;
+use crate::cli::DemoOptions;
+use crate::client::{Client, FRAME_INTERVAL, Screen};
+use crate::clock::Clock;
+use crate::reel::Reel;
+use crate::score::{Score, first_measured_tick};
+use crate::server::Server;
+
+const CITY_SECONDS: f64 = 10.0;
+/// Long enough for thousands of clients to queue for their handshakes.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
+
+pub(crate) fn run(options: &DemoOptions) -> Result {
+    let DemoOptions { clients, world, mode, display, common } = options;
+    display.check(mode.mode)?;
+    let reel = Reel::open(world, Some(CITY_SECONDS))?;
+    let progress = progress_bar(options, &reel)?;
+
+    // One core is left for the server.
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let threads = (cores - 1).clamp(1, *clients as usize);
+    let mut audiences: Vec<_> = (0..threads).map(|_| Audience::new(reel.clone())).collect();
+    let mut server = Server::start(reel, mode, common.transport, "127.0.0.1:0", *clients)?;
+    let address = server.address.to_string();
+    for index in 0..*clients as usize {
+        let client = Client::connect(common.transport, &address, *display, CLIENT_TIMEOUT)?;
+        audiences[index % threads].clients.push(client);
+    }
+
+    // The first failure stops everyone, and is the one to report.
+    let failure = OnceLock::new();
+    let proceed = || failure.get().map_or(Ok(()), |_| Err("stopped".into()));
+    let note = |outcome: Result| outcome.unwrap_or_else(|error| drop(failure.set(error)));
+    thread::scope(|scope| {
+        for audience in &mut audiences {
+            scope.spawn(|| note(audience.watch(proceed)));
+        }
+        note(server.run(|ticks_played| {
+            progress.set_position(ticks_played.into());
+            proceed()
+        }));
+    });
+    progress.finish_and_clear();
+    if let Some(error) = failure.into_inner() {
+        return Err(error);
+    }
+
+    let mut score = Score::default();
+    audiences.iter().for_each(|audience| score.merge(&audience.scorer.score));
+    let mut report = server.report();
+    score.add_to(&mut report);
+    report.print(common.json, io::stdout())
+}
+
+/// It draws on standard error, and only if that is a terminal.
+fn progress_bar(options: &DemoOptions, reel: &Reel) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg} [{wide_bar}] tick {pos} of {len}")?;
+    let bar = ProgressBar::new(reel.tick_count.unwrap_or_default().into());
+    let message = format!("Streaming the city to {} clients", options.clients);
+    Ok(bar.with_style(style.progress_chars("=> ")).with_message(message))
+}
+
+/// The clients of one thread.
+struct Audience {
+    clients: Vec<Client>,
+    scorer: Scorer,
+}
+
+impl Audience {
+    fn new(truth: Reel) -> Self {
+        let first_tick = first_measured_tick(truth.tick_rate, truth.tick_count);
+        Self { clients: Vec::new(), scorer: Scorer { truth, first_tick, score: Score::default() } }
+    }
+
+    fn watch(&mut self, proceed: impl Fn() -> Result) -> Result {
+        let clock = Clock::start();
+        while let Some(slowest) = self.clients.iter().map(Client::ticks_shown).min() {
+            proceed()?;
+            self.scorer.truth.release_before(slowest);
+            let began = clock.now();
+            for index in (0..self.clients.len()).rev() {
+                if self.clients[index].step(clock.now(), &mut self.scorer)?.is_break() {
+                    self.clients.swap_remove(index);
+                }
+            }
+            clock.sleep_until(began + FRAME_INTERVAL);
+        }
+        Ok(())
+    }
+}
+
+/// Compares each shown tick with the world's own frame of that tick.
+struct Scorer {
+    truth: Reel,
+    first_tick: u32,
+    score: Score,
+}
+
+impl Screen for Scorer {
+    fn present(&mut self, index: u32, shown: &Frame) -> Result {
+        if index >= self.first_tick
+            && let Some(truth) = self.truth.frame(index)?
+        {
+            self.score.compare(&truth, shown);
+        }
+        Ok(())
+    }
+}

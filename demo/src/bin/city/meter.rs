@@ -1,0 +1,83 @@
+//! The server's bytes and time.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use netcore::{ClientId, Instant, Network};
+use netcore_city::Frame;
+
+use crate::report::Report;
+use crate::score::Spread;
+use crate::transports::TransportKind;
+
+/// What the server measures of itself, once the time for joining is over.
+pub(crate) struct Meter {
+    transport: TransportKind,
+    first_tick: u32,
+    /// The time spent in frames since the last tick.
+    pub(crate) busy: Duration,
+    tick_us: Spread,
+    ticks: u64,
+    entity_ticks: u64,
+    /// Each client's total at the last tick, and when that was.
+    sent: BTreeMap<ClientId, (u64, Instant)>,
+    wire_bytes: u64,
+    client_time: Duration,
+    clients_at_end: usize,
+}
+
+impl Meter {
+    pub(crate) fn new(transport: TransportKind, first_tick: u32) -> Self {
+        Self {
+            transport,
+            first_tick,
+            busy: Duration::ZERO,
+            tick_us: Spread::default(),
+            ticks: 0,
+            entity_ticks: 0,
+            sent: BTreeMap::new(),
+            wire_bytes: 0,
+            client_time: Duration::ZERO,
+            clients_at_end: 0,
+        }
+    }
+
+    pub(crate) fn end_tick(&mut self, network: &Network, played: u32, frame: &Frame, now: Instant) {
+        let busy = std::mem::take(&mut self.busy);
+        if played < self.first_tick {
+            return;
+        }
+        self.sent.retain(|&client, _| network.client_info(client).is_some());
+        for client in network.clients() {
+            let Some(stats) = network.stats(client) else { continue };
+            let total_bytes = self.transport.wire_bytes(stats.sent);
+            if let Some((earlier_bytes, then)) = self.sent.insert(client, (total_bytes, now)) {
+                self.wire_bytes += total_bytes - earlier_bytes;
+                self.client_time += now - then;
+            }
+        }
+        self.clients_at_end = self.sent.len();
+        if played > self.first_tick {
+            self.tick_us.record(busy.as_secs_f64() * 1e6);
+            self.ticks += 1;
+            self.entity_ticks += frame.rows.len() as u64;
+        }
+    }
+
+    pub(crate) fn report(&self, ticks_played: u32) -> Report {
+        let entities = (self.entity_ticks + self.ticks / 2) / self.ticks.max(1);
+        let kbit_s = self.wire_bytes as f64 * 8.0 / 1000.0 / self.client_time.as_secs_f64();
+        let [median_us, p99_us] = [0.5, 0.99].map(|share| self.tick_us.quantile(share));
+        let mut report = Report::default();
+        report
+            .section("Sent")
+            .count("clients_connected", "clients, at the last tick", self.clients_at_end as u64)
+            .count("entities", "entities, on average", entities)
+            .count("ticks", "ticks played", ticks_played.into())
+            .count("measured_ticks", "ticks measured", self.ticks)
+            .figure("kbit_s_per_client", "to each client, with headers", Some(kbit_s), "kbit/s")
+            .figure("server_tick_us_p50", "server time a tick, median", median_us, "µs")
+            .figure("server_tick_us_p99", "server time a tick, p99", p99_us, "µs");
+        report
+    }
+}
