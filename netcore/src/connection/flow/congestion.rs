@@ -159,8 +159,7 @@ impl Congestion {
         let queue = round.least_round_trip.saturating_sub(self.base_round_trip);
         // The fewer the samples, the further jitter leaves the least of them above the truth.
         let jitter_allowance = (jitter * 6 / (round.samples + 1)).min(MAX_JITTER_ALLOWANCE);
-        let tolerated_queue = TOLERATED_QUEUE + jitter_allowance;
-        if queue > tolerated_queue {
+        if queue > TOLERATED_QUEUE + jitter_allowance {
             self.losses = LossCount { since: now, ..LossCount::default() };
             return self.rate_against_queue(queue, duration, arrived_rate);
         }
@@ -170,8 +169,7 @@ impl Congestion {
         }
         // A rate that is not being used has not been shown to be safe.
         let is_used = round.held_data_back || sent_rate >= self.bytes_per_second / 2.0;
-        let queue_may_be_starting = queue > tolerated_queue / 4;
-        if !is_used || queue_may_be_starting {
+        if !is_used {
             return self.bytes_per_second;
         }
         self.grown_rate(sent_rate, arrived_rate)
