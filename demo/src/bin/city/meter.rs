@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use netcore::{ClientId, Instant, Network};
-use netcore_city::Frame;
+use netcore_city::{Frame, Kind};
 
 use crate::report::Report;
 use crate::score::Spread;
@@ -19,6 +19,8 @@ pub(crate) struct Meter {
     tick_us: Spread,
     ticks: u64,
     entity_ticks: u64,
+    vehicle_ticks: u64,
+    light_count: usize,
     /// Each client's total at the last tick, and when that was.
     sent: BTreeMap<ClientId, (u64, Instant)>,
     wire_bytes: u64,
@@ -35,6 +37,8 @@ impl Meter {
             tick_us: Spread::default(),
             ticks: 0,
             entity_ticks: 0,
+            vehicle_ticks: 0,
+            light_count: 0,
             sent: BTreeMap::new(),
             wire_bytes: 0,
             client_time: Duration::ZERO,
@@ -61,11 +65,14 @@ impl Meter {
             self.tick_us.record(busy.as_secs_f64() * 1e6);
             self.ticks += 1;
             self.entity_ticks += frame.rows.len() as u64;
+            self.vehicle_ticks += frame.rows_of(Kind::Vehicle).count() as u64;
+            self.light_count = frame.lights.len();
         }
     }
 
     pub(crate) fn report(&self, ticks_played: u32) -> Report {
-        let entities = (self.entity_ticks + self.ticks / 2) / self.ticks.max(1);
+        let [entities, vehicles] = [self.entity_ticks, self.vehicle_ticks]
+            .map(|total| (total + self.ticks / 2) / self.ticks.max(1));
         let kbit_s = self.wire_bytes as f64 * 8.0 / 1000.0 / self.client_time.as_secs_f64();
         let [median_us, p99_us] = [0.5, 0.99].map(|share| self.tick_us.quantile(share));
         let mut report = Report::default();
@@ -73,6 +80,9 @@ impl Meter {
             .section("Sent")
             .count("clients_connected", "clients, at the last tick", self.clients_at_end as u64)
             .count("entities", "entities, on average", entities)
+            .count("vehicles", "  vehicles", vehicles)
+            .count("pedestrians", "  pedestrians", entities - vehicles)
+            .count("lights", "traffic lights", self.light_count as u64)
             .count("ticks", "ticks played", ticks_played.into())
             .count("measured_ticks", "ticks measured", self.ticks)
             .figure("kbit_s_per_client", "to each client, with headers", Some(kbit_s), "kbit/s")
