@@ -33,3 +33,7 @@ type Access<G, T> = fn(&mut G) -> &mut T;
 
 /// Hands the game an update, with the server's tick that it belongs to.
 type Handler<G, T> = fn(&mut G, crate::Tick, T);
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/city.md")]
+struct CityGuide;
