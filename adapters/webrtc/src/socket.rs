@@ -1,0 +1,128 @@
+//! Resolves names, and moves the UDP packets beneath the data channels.
+
+use std::fmt::Debug;
+use std::io::{self, ErrorKind, IoSliceMut};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::ops::Range;
+
+use bytes::BytesMut;
+use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+use socket2::{Domain, Type};
+
+use crate::WebRtcError;
+
+/// The most that one `receive` reads in search of a datagram, so that a flood cannot hold it.
+pub(crate) const PACKETS_PER_ROUND: usize = 4096;
+const SYSTEM_BUFFER_BYTES: usize = 4 << 20;
+/// The system may hand over several packets from one sender as a block of up to this size.
+const BLOCK_BYTES: usize = 1 << 16;
+
+pub(crate) struct Packet {
+    pub(crate) from: SocketAddr,
+    /// Which of this machine's addresses it was sent to, if the system says.
+    pub(crate) local_ip: Option<IpAddr>,
+    pub(crate) bytes: BytesMut,
+}
+
+/// A non-blocking UDP socket.
+pub(crate) struct Socket {
+    handle: UdpSocket,
+    state: UdpSocketState,
+    block: Box<[u8]>,
+    meta: RecvMeta,
+    unread: Range<usize>,
+    pub(crate) local_address: SocketAddr,
+    pub(crate) unsent_packets: u64,
+}
+
+impl Socket {
+    pub(crate) fn open(address: SocketAddr) -> Result<Self, WebRtcError> {
+        Self::bind(address).map_err(|cause| WebRtcError::bind(address, cause))
+    }
+
+    fn bind(address: SocketAddr) -> io::Result<Self> {
+        let socket = new_socket(address, Type::DGRAM)?;
+        // A system that refuses these keeps its own sizes, which will do.
+        let _ = socket.set_recv_buffer_size(SYSTEM_BUFFER_BYTES);
+        let _ = socket.set_send_buffer_size(SYSTEM_BUFFER_BYTES);
+        socket.bind(&address.into())?;
+        let handle = UdpSocket::from(socket);
+        Ok(Self {
+            state: UdpSocketState::new((&handle).into())?,
+            block: vec![0; BLOCK_BYTES].into(),
+            meta: RecvMeta::default(),
+            unread: 0..0,
+            local_address: handle.local_addr()?,
+            unsent_packets: 0,
+            handle,
+        })
+    }
+
+    pub(crate) fn receive(&mut self) -> io::Result<Option<Packet>> {
+        if self.unread.is_empty() {
+            let (block, meta) = (IoSliceMut::new(&mut self.block), &mut self.meta);
+            match self.state.recv((&self.handle).into(), &mut [block], std::slice::from_mut(meta)) {
+                Ok(_) => self.unread = 0..self.meta.len,
+                Err(error) if is_passing(&error) => return Ok(None),
+                Err(error) => return Err(error),
+            }
+        }
+        let Range { start, end } = self.unread;
+        self.unread.start = end.min(start + self.meta.stride.max(1));
+        Ok(Some(Packet {
+            // Without a scope or flow label, which ICE's text form of an address does not keep.
+            from: SocketAddr::new(self.meta.addr.ip(), self.meta.addr.port()),
+            local_ip: self.meta.dst_ip.filter(|_| self.local_address.ip().is_unspecified()),
+            bytes: BytesMut::from(&self.block[start..self.unread.start]),
+        }))
+    }
+
+    /// A packet that the system will not take is lost, as on any network.
+    pub(crate) fn send(&mut self, to: SocketAddr, src_ip: Option<IpAddr>, contents: &[u8]) {
+        let packet = Transmit { destination: to, ecn: None, contents, segment_size: None, src_ip };
+        if self.state.try_send((&self.handle).into(), &packet).is_err() {
+            self.unsent_packets += 1;
+        }
+    }
+}
+
+/// Nothing to read, or the echo of a packet that one peer did not take.
+fn is_passing(error: &io::Error) -> bool {
+    use ErrorKind::*;
+    matches!(
+        error.kind(),
+        WouldBlock
+            | Interrupted
+            | ConnectionReset
+            | ConnectionRefused
+            | HostUnreachable
+            | NetworkUnreachable
+    )
+}
+
+/// A non-blocking socket for the IP version of `address` alone.
+pub(crate) fn new_socket(address: SocketAddr, kind: Type) -> io::Result<socket2::Socket> {
+    let socket = socket2::Socket::new(Domain::for_address(address), kind, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(true)?;
+    }
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
+/// The addresses of `name`: at least one, in the resolver's order.
+pub(crate) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, WebRtcError> {
+    let found = name.to_socket_addrs().map(Vec::from_iter).and_then(|addresses| {
+        let none = || io::Error::new(ErrorKind::NotFound, "it has no address");
+        Some(addresses).filter(|addresses| !addresses.is_empty()).ok_or_else(none)
+    });
+    found.map_err(|cause| WebRtcError::Unresolved { name: format!("{name:?}"), cause })
+}
+
+pub(crate) fn loopback_like(ip: IpAddr) -> IpAddr {
+    if ip.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() }
+}
+
+pub(crate) fn unspecified_like(ip: IpAddr) -> IpAddr {
+    if ip.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() }
+}
