@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
+use std::fmt;
 
-use super::protocol::MAX_MESSAGE_TYPES;
+use super::protocol::{Definition, MAX_MESSAGE_TYPES};
 use super::{Direction, MessageId, Protocol};
 use crate::connection::parse;
 use crate::wire::{DecodeError, Layout, varint};
@@ -9,10 +10,44 @@ use crate::wire::{DecodeError, Layout, varint};
 const MAX_NAME_BYTES: usize = 40;
 const OPTIONAL: u8 = 4;
 
-/// One side's list of message types, as it is compared with the other's.
+/// What an entry stands for: its kind in the high half, and its id in the low.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key(u32);
+
+#[cfg(feature = "replication")]
+impl Key {
+    pub(crate) const fn component(id: u16) -> Self {
+        Self(1 << 16 | id as u32)
+    }
+
+    pub(crate) const fn prefab(id: u16) -> Self {
+        Self(2 << 16 | id as u32)
+    }
+}
+
+impl From<MessageId> for Key {
+    fn from(id: MessageId) -> Self {
+        Self(id.to_wire().into())
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Components are numbered as messages are, with a range for the library.
+        let (id, ranged) = (self.0 as u16, MessageId::from_wire(self.0 as u16));
+        match self.0 >> 16 {
+            0 => ranged.fmt(formatter),
+            1 => write!(formatter, "component {ranged}"),
+            2 => write!(formatter, "prefab id {id}"),
+            kind => write!(formatter, "id {id} of kind {kind}"),
+        }
+    }
+}
+
+/// One side's list of message types and other definitions, as it is compared with the other's.
 #[derive(Debug)]
 pub(super) struct Catalog<'a> {
-    entries: BTreeMap<MessageId, Entry<'a>>,
+    entries: BTreeMap<Key, Entry<'a>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +59,7 @@ struct Entry<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    pub(super) fn of(protocol: &Protocol) -> Self {
+    pub(super) fn of(protocol: &'a Protocol) -> Self {
         let entries = protocol.types().iter().map(|kind| {
             let direction = match kind.direction {
                 Direction::Both => 0,
@@ -36,28 +71,38 @@ impl<'a> Catalog<'a> {
                 layout: kind.layout.to_bits(),
                 flags: direction | if kind.optional { OPTIONAL } else { 0 },
             };
-            (kind.id, entry)
+            (kind.id.into(), entry)
         });
-        Self { entries: entries.collect() }
+        let definitions =
+            protocol.definitions().iter().map(|Definition { key, name, layout, optional }| {
+                let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
+                (
+                    *key,
+                    Entry {
+                        name,
+                        layout: layout.to_bits(),
+                        flags: if *optional { OPTIONAL } else { 0 },
+                    },
+                )
+            });
+        Self { entries: entries.chain(definitions).collect() }
     }
 
     /// Equal for two sides that need not compare their lists.
     pub(super) fn fingerprint(&self) -> u64 {
-        let add = |hash: Layout, (id, entry): (&MessageId, &Entry<'_>)| {
-            hash.with_number(id.to_wire().into())
-                .with_number(entry.layout)
-                .with_number(entry.flags.into())
+        let add = |hash: Layout, (id, entry): (&Key, &Entry<'_>)| {
+            hash.with_number(id.0.into()).with_number(entry.layout).with_number(entry.flags.into())
         };
         self.entries.iter().fold(Layout::named("catalog"), add).to_bits()
     }
 
-    pub(super) fn contains(&self, id: MessageId) -> bool {
+    pub(super) fn contains(&self, id: Key) -> bool {
         self.entries.contains_key(&id)
     }
 
     /// Describes the lowest id at which this server's list and a client's cannot work together.
     pub(super) fn first_difference(&self, client: &Catalog<'_>) -> Option<String> {
-        let differs = |id: &MessageId| match (self.entries.get(id), client.entries.get(id)) {
+        let differs = |id: &Key| match (self.entries.get(id), client.entries.get(id)) {
             (Some(ours), Some(theirs)) => {
                 ours.layout != theirs.layout || (ours.flags ^ theirs.flags) & !OPTIONAL != 0
             }
@@ -81,7 +126,7 @@ impl<'a> Catalog<'a> {
     pub(super) fn write(&self, out: &mut Vec<u8>) {
         varint::push(out, self.entries.len() as u64);
         for (id, entry) in &self.entries {
-            varint::push(out, id.to_wire().into());
+            varint::push(out, id.0.into());
             out.extend(entry.layout.to_le_bytes());
             out.push(entry.flags);
             parse::push_run(out, entry.name.as_bytes());
@@ -94,7 +139,7 @@ impl<'a> Catalog<'a> {
             return Err(DecodeError::Invalid("catalog"));
         }
         let entries = (0..count).map(|_| {
-            let id = MessageId::from_wire(parse::number(input)?);
+            let id = Key(parse::number(input)?);
             let (layout, [flags]) =
                 (u64::from_le_bytes(parse::array(input)?), parse::array(input)?);
             let name =

@@ -1,4 +1,4 @@
-use super::catalog::Catalog;
+use super::catalog::{Catalog, Key};
 use super::{MessageId, Protocol, SendError, Side};
 use crate::connection::{Channel, Connection, Refusal, Traffic, parse};
 use crate::wire::DecodeError;
@@ -25,6 +25,8 @@ pub(super) struct Outgoing<'a> {
     pub(super) channel: Channel,
     pub(super) record: &'a [u8],
     pub(super) message_bytes: usize,
+    /// Names an unreliable message in the report of what became of it.
+    pub(super) token: Option<u32>,
 }
 
 /// A connection, and what is known of the message types that cross it.
@@ -32,6 +34,8 @@ pub(super) struct Endpoint {
     pub(super) connection: Connection,
     /// The feature bits that both sides have: the game's in the low half.
     pub(super) features: u64,
+    /// The optional definitions that the peer does not have.
+    pub(super) lacking: Vec<Key>,
     usage: Box<[Usage]>,
 }
 
@@ -45,13 +49,15 @@ struct Usage {
 impl Endpoint {
     pub(super) fn new(connection: Connection, protocol: &Protocol) -> Self {
         let usage = vec![Usage::default(); protocol.types().len()].into();
-        Self { connection, features: 0, usage }
+        Self { connection, features: 0, lacking: Vec::new(), usage }
     }
 
     pub(super) fn learn_catalog(&mut self, protocol: &Protocol, peers: &Catalog<'_>) {
         for (usage, kind) in self.usage.iter_mut().zip(protocol.types()) {
-            usage.peer_lacks = !peers.contains(kind.id);
+            usage.peer_lacks = !peers.contains(kind.id.into());
         }
+        let keys = protocol.definitions().iter().map(|definition| definition.key);
+        self.lacking = keys.filter(|&key| !peers.contains(key)).collect();
     }
 
     pub(super) fn peer_has(&self, type_index: usize) -> bool {
@@ -60,17 +66,18 @@ impl Endpoint {
 
     #[inline]
     pub(super) fn send(&mut self, tick: u32, outgoing: &Outgoing<'_>) -> Result<(), SendError> {
-        let &Outgoing { name: message, type_index, channel, record, message_bytes } = outgoing;
+        let &Outgoing { name: message, type_index, channel, record, message_bytes, token } =
+            outgoing;
         let usage = &mut self.usage[type_index];
         if usage.peer_lacks {
             return Ok(());
         }
-        self.connection.send(channel, tick, record, message_bytes).map_err(
-            |refusal| match refusal {
+        self.connection.send(channel, tick, record, message_bytes, token).map_err(|refusal| {
+            match refusal {
                 Refusal::TooLarge { limit_bytes } => SendError::TooLarge { message, limit_bytes },
                 Refusal::QueueFull { limit_bytes } => SendError::QueueFull { message, limit_bytes },
-            },
-        )?;
+            }
+        })?;
         usage.sent.add(record.len());
         Ok(())
     }

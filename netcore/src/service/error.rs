@@ -15,9 +15,12 @@ pub enum ProtocolError {
         /// The type that has the id.
         existing: &'static str,
     },
-    /// A protocol holds at most 4,096 types.
-    #[error("a protocol holds at most 4096 message types")]
+    /// A protocol holds at most 4,096 messages, components and prefabs in all.
+    #[error("a protocol holds at most 4096 messages, components and prefabs")]
     TooManyMessages,
+    /// A host's server and client were given different definitions of one component or prefab.
+    #[error("two modules define one component or prefab differently")]
+    RegistriesDiffer,
     /// The named type was never added to the protocol.
     #[error("`{0}` was not added to the protocol")]
     NotInProtocol(&'static str),

@@ -65,3 +65,5 @@ pub use network_service::NetworkService;
 pub use party::{ClientId, ClientInfo, Party, Recipient, Side};
 pub use protocol::Protocol;
 pub use receiver::{Context, Receiver, ReceiverId};
+#[cfg(feature = "replication")]
+pub(crate) use {catalog::Key, protocol::Definition};

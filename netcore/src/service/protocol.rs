@@ -1,3 +1,4 @@
+use super::catalog::Key;
 use super::{Direction, Message, MessageId, ProtocolError};
 use crate::wire::Layout;
 
@@ -11,6 +12,7 @@ pub(super) const MAX_MESSAGE_TYPES: usize = 4096;
 pub struct Protocol {
     version: u32,
     types: Vec<MessageType>,
+    definitions: Vec<Definition>,
     /// For each wire id, its place in `types`, or a number beyond them.
     index_by_id: Vec<u16>,
 }
@@ -22,6 +24,15 @@ pub(super) struct MessageType {
     pub(super) layout: Layout,
     pub(super) direction: Direction,
     pub(super) optional: bool,
+}
+
+/// Something other than a message that both sides must agree on, such as a replicated component.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Definition {
+    pub(crate) key: Key,
+    pub(crate) name: String,
+    pub(crate) layout: Layout,
+    pub(crate) optional: bool,
 }
 
 impl Protocol {
@@ -44,7 +55,7 @@ impl Protocol {
                 ProtocolError::IdTaken { id: T::ID, added: T::NAME, existing: existing.name };
             return if *existing == added { Ok(self) } else { Err(taken) };
         }
-        if self.types.len() == MAX_MESSAGE_TYPES {
+        if self.is_full() {
             return Err(ProtocolError::TooManyMessages);
         }
         let slot = usize::from(T::ID.to_wire());
@@ -58,6 +69,26 @@ impl Protocol {
     pub fn set_version(&mut self, version: u32) -> &mut Self {
         self.version = version;
         self
+    }
+
+    /// Adds a definition. A host's two sides add the same ones, and that is no error.
+    #[cfg_attr(not(feature = "replication"), expect(dead_code))]
+    pub(crate) fn define(&mut self, added: Definition) -> Result<(), ProtocolError> {
+        match self.definitions.iter().find(|existing| existing.key == added.key) {
+            Some(existing) if *existing == added => {}
+            Some(_) => return Err(ProtocolError::RegistriesDiffer),
+            None if self.is_full() => return Err(ProtocolError::TooManyMessages),
+            None => self.definitions.push(added),
+        }
+        Ok(())
+    }
+
+    pub(super) fn definitions(&self) -> &[Definition] {
+        &self.definitions
+    }
+
+    fn is_full(&self) -> bool {
+        self.types.len() + self.definitions.len() == MAX_MESSAGE_TYPES
     }
 
     pub(super) fn version(&self) -> u32 {

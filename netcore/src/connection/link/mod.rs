@@ -52,6 +52,13 @@ pub(crate) enum Refusal {
     QueueFull { limit_bytes: usize },
 }
 
+/// The fate of a tracked message. One that counted as lost may be reported again, as arrived.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outcome {
+    pub(crate) token: u32,
+    pub(crate) arrived: bool,
+}
+
 pub(crate) struct Connection {
     config: ConnectionConfig,
     terms: Terms,
@@ -66,6 +73,8 @@ pub(crate) struct Connection {
     reliable: ReliableQueue,
     unreliable: UnreliableQueue,
     sent: SentPackets,
+    /// At most two for each tracked message, and taken before more are sent.
+    outcomes: Vec<Outcome>,
     received: ReceivedPackets,
     reassembly: Reassembly,
     /// The last packet that each sequenced lane was delivered from.
@@ -94,6 +103,7 @@ impl Connection {
             reliable: ReliableQueue::default(),
             unreliable: UnreliableQueue::default(),
             sent: SentPackets::default(),
+            outcomes: Vec::new(),
             received: ReceivedPackets::default(),
             reassembly: Reassembly::default(),
             newest_sequenced: [0; 32],
@@ -138,6 +148,7 @@ impl Connection {
         tick: u32,
         record: &[u8],
         message_bytes: usize,
+        token: Option<u32>,
     ) -> Result<(), Refusal> {
         let limit_bytes = self.max_message_bytes(channel);
         if message_bytes > limit_bytes {
@@ -153,8 +164,15 @@ impl Connection {
             self.stats.dropped_messages += 1;
             return Err(Refusal::QueueFull { limit_bytes });
         }
-        self.unreliable.push(channel, tick, record);
+        self.unreliable.push(channel, tick, record, token);
         Ok(())
+    }
+
+    /// What has become of tracked messages since the last call.
+    pub(crate) fn take_outcomes(&mut self, now: Instant) -> impl Iterator<Item = Outcome> {
+        self.find_losses(now);
+        self.outcomes.reserve(16);
+        self.outcomes.drain(..)
     }
 
     /// Queues a step of joining. There are few, and their sizes are checked where they are made.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::{CONTROL_CHUNKS, Connection, Scratch};
+use super::{CONTROL_CHUNKS, Connection, Outcome, Scratch};
 use crate::connection::flow::{Congestion, RoundTrip};
 use crate::connection::packet::{Ack, Fate, Frame};
 use crate::connection::queue::{Deliveries, ReliableQueue, chunks_for};
@@ -162,8 +162,8 @@ impl Connection {
             self.congestion.restart_round(now);
         }
         let queued_before = self.reliable.queued_bytes();
-        let Self { sent, reliable, congestion, round_trip, stats, .. } = self;
-        let mut fates = Fates { reliable, congestion, round_trip, stats };
+        let Self { sent, reliable, congestion, round_trip, stats, outcomes, .. } = self;
+        let mut fates = Fates { reliable, congestion, round_trip, stats, outcomes };
         let sent_at = sent.acknowledge(now, ack, |fate| fates.learn(fate))?;
 
         self.liveness.answer();
@@ -189,6 +189,7 @@ pub(super) struct Fates<'a> {
     pub(super) congestion: &'a mut Congestion,
     pub(super) round_trip: &'a mut RoundTrip,
     pub(super) stats: &'a mut ConnectionStats,
+    pub(super) outcomes: &'a mut Vec<Outcome>,
 }
 
 impl Fates<'_> {
@@ -209,6 +210,10 @@ impl Fates<'_> {
                 self.congestion.on_lost(sent_at);
                 stats.lost_datagrams += 1;
                 stats.loss += (1.0 - stats.loss) / LOSS_MEMORY_PACKETS;
+            }
+            Fate::ChunkArrived(id) | Fate::ChunkNeedsResending(id) if !id.channel.is_reliable() => {
+                let arrived = matches!(fate, Fate::ChunkArrived(_));
+                self.outcomes.push(Outcome { token: id.sequence as u32, arrived });
             }
             Fate::ChunkArrived(chunk) => self.reliable.confirm(chunk),
             Fate::ChunkNeedsResending(chunk) => self.reliable.resend(chunk),

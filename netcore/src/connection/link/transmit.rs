@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::receive::Fates;
-use super::{Connection, Scratch};
+use super::{Connection, Outcome, Scratch};
 use crate::connection::DisconnectReason;
 use crate::connection::flow::{Demand, LINK_HEADER_BYTES};
 use crate::connection::packet::{Frame, FrameWriter};
@@ -68,6 +68,8 @@ impl Connection {
         self.protection = Some(protection);
 
         if self.admitted {
+            let unsent = self.unreliable.unwritten_tokens();
+            self.outcomes.extend(unsent.map(|token| Outcome { token, arrived: false }));
             let dropped = self.unreliable.clear();
             self.stats.dropped_messages += dropped;
             if room.bytes > 0 && (dropped > 0 || self.reliable.unsent_bytes() > 0) {
@@ -82,10 +84,10 @@ impl Connection {
         self.transmit(now, None, path);
     }
 
-    fn find_losses(&mut self, now: Instant) {
+    pub(super) fn find_losses(&mut self, now: Instant) {
         let (reordering, timeout) = (self.round_trip.reordering(), self.resend_timeout());
-        let Self { sent, reliable, congestion, round_trip, stats, .. } = self;
-        let mut fates = Fates { reliable, congestion, round_trip, stats };
+        let Self { sent, reliable, congestion, round_trip, stats, outcomes, .. } = self;
+        let mut fates = Fates { reliable, congestion, round_trip, stats, outcomes };
         sent.find_losses(now, reordering, |fate| fates.learn(fate));
         sent.find_overdue(now, timeout, |fate| fates.learn(fate));
     }
@@ -139,12 +141,12 @@ impl Connection {
     }
 
     fn write_unreliable(&mut self, packet: &mut FrameWriter<'_>, has_ack: bool) {
-        self.unreliable.write(packet);
+        self.unreliable.write(packet, |id| self.sent.add_chunk(id));
         // Only a message from before the server named a smaller datagram misses an empty packet.
         while !has_ack && !packet.elicits_ack() && self.unreliable.queued_bytes() > 0 {
             self.unreliable.skip();
             self.stats.dropped_messages += 1;
-            self.unreliable.write(packet);
+            self.unreliable.write(packet, |id| self.sent.add_chunk(id));
         }
     }
 
@@ -159,8 +161,8 @@ impl Connection {
             self.budget.spend_if_able(std::mem::take(&mut link_bytes));
         }
         self.congestion.on_sent(now, link_bytes);
-        let Self { sent, reliable, congestion, round_trip, stats, .. } = self;
-        let mut fates = Fates { reliable, congestion, round_trip, stats };
+        let Self { sent, reliable, congestion, round_trip, stats, outcomes, .. } = self;
+        let mut fates = Fates { reliable, congestion, round_trip, stats, outcomes };
         sent.push(now, link_bytes, |fate| fates.learn(fate));
     }
 }

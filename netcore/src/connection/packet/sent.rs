@@ -11,7 +11,7 @@ const MAX_DATA_IN_FLIGHT: u64 = WINDOW_PACKETS - 64;
 /// How long a lost packet is remembered in case it was only late.
 const LATE_ACK_WAIT: Duration = Duration::from_secs(1);
 
-/// Names a reliable chunk.
+/// Names a reliable chunk, or by its token an unreliable message that is tracked.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ChunkId {
     pub(crate) channel: Channel,

@@ -1,4 +1,4 @@
-use crate::connection::packet::{Frame, FrameWriter};
+use crate::connection::packet::{ChunkId, Frame, FrameWriter};
 use crate::connection::{Channel, parse};
 
 /// Unreliable and sequenced messages, from their send to the next flush.
@@ -15,6 +15,8 @@ struct QueuedRun {
     channel: Channel,
     tick: u32,
     end: u32,
+    /// Set for a message whose sender wants to know what became of it.
+    token: Option<u32>,
 }
 
 impl UnreliableQueue {
@@ -23,22 +25,30 @@ impl UnreliableQueue {
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, channel: Channel, tick: u32, record: &[u8]) {
+    pub(crate) fn push(&mut self, channel: Channel, tick: u32, record: &[u8], token: Option<u32>) {
         self.records.extend_from_slice(record);
         let end = self.records.len() as u32;
         match self.runs.last_mut() {
-            Some(run) if run.channel == channel && run.tick == tick => run.end = end,
-            _ => self.runs.push(QueuedRun { channel, tick, end }),
+            Some(run)
+                if run.channel == channel && run.tick == tick && run.token.or(token).is_none() =>
+            {
+                run.end = end
+            }
+            _ => self.runs.push(QueuedRun { channel, tick, end, token }),
         }
     }
 
-    /// Moves as many messages into the packet as fit, in order.
-    pub(crate) fn write(&mut self, packet: &mut FrameWriter<'_>) {
-        while let Some(&QueuedRun { channel, tick, end }) = self.runs.get(self.written_runs) {
+    /// Moves as many messages into the packet as fit, in order, and names those with a token.
+    pub(crate) fn write(&mut self, packet: &mut FrameWriter<'_>, mut track: impl FnMut(ChunkId)) {
+        while let Some(&QueuedRun { channel, tick, end, token }) = self.runs.get(self.written_runs)
+        {
             let waiting = &self.records[self.written_bytes..end as usize];
             let records = whole_records(waiting, packet.room_for_records(tick));
             if records.is_empty() || !packet.push_at(tick, Frame::Records { channel, records }) {
                 return;
+            }
+            if let Some(token) = token {
+                track(ChunkId { channel, sequence: token.into() });
             }
             self.written_bytes += records.len();
             if records.len() < waiting.len() {
@@ -56,6 +66,10 @@ impl UnreliableQueue {
             self.written_runs +=
                 usize::from(self.runs[self.written_runs].end as usize == self.written_bytes);
         }
+    }
+
+    pub(crate) fn unwritten_tokens(&self) -> impl Iterator<Item = u32> {
+        self.runs[self.written_runs..].iter().filter_map(|run| run.token)
     }
 
     /// Empties the queue, and returns how many messages were never written.

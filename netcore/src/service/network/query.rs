@@ -2,6 +2,7 @@ use std::any::Any;
 
 use super::Network;
 use crate::connection::{Channel, ConnectionStats, DisconnectReason, PublicKey};
+use crate::service::catalog::Key;
 use crate::service::client::Session;
 use crate::service::endpoint::Endpoint;
 use crate::service::server::Guest;
@@ -167,6 +168,12 @@ impl Network {
     pub fn shares<T: Message>(&self, party: impl Into<Party>) -> Option<bool> {
         let endpoint = self.endpoint(party.into())?;
         Some(self.protocol().index_of::<T>().is_some_and(|index| endpoint.peer_has(index)))
+    }
+
+    /// The optional definitions that the party does not have.
+    #[cfg_attr(not(feature = "replication"), expect(dead_code))]
+    pub(crate) fn lacking(&self, party: Party) -> &[Key] {
+        self.endpoint(party).map_or(&[], |endpoint| &endpoint.lacking)
     }
 
     /// Whether the party [says that it is loading](Self::set_loading).

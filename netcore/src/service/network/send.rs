@@ -1,5 +1,5 @@
 use super::{Encoder, Network};
-use crate::connection::Channel;
+use crate::connection::{Channel, Outcome};
 use crate::service::endpoint::Outgoing;
 use crate::service::{ClientId, Message, Party, Protocol, Recipient, SendError, Side, State};
 
@@ -80,6 +80,36 @@ impl Network {
     }
 }
 
+/// For the layers above, which resend by rules of their own.
+#[cfg_attr(not(feature = "replication"), expect(dead_code))]
+impl Network {
+    /// Sends an unreliable message, whose fate [`take_outcomes`](Self::take_outcomes) later gives.
+    pub(crate) fn send_tracked<T: Message>(
+        &mut self,
+        client: ClientId,
+        message: &T,
+        token: u32,
+    ) -> Result<(), SendError> {
+        let not_connected = SendError::NotConnected(client.into());
+        let server = self.server.as_mut().ok_or(not_connected)?;
+        let guest = server
+            .guests
+            .get_mut(&client)
+            .filter(|guest| guest.is_connected())
+            .ok_or(not_connected)?;
+        let draft = Draft::new(&self.shared.protocol, Side::Client, T::CHANNEL, message)?;
+        let outgoing = draft
+            .encode(&mut self.encoder, guest.endpoint.connection.max_message_bytes(T::CHANNEL))?;
+        guest.send(server.schedule.tick(), &Outgoing { token: Some(token), ..outgoing })
+    }
+
+    pub(crate) fn take_outcomes(&mut self, client: ClientId) -> impl Iterator<Item = Outcome> {
+        let now = self.shared.now;
+        let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(&client));
+        guest.into_iter().flat_map(move |guest| guest.endpoint.connection.take_outcomes(now))
+    }
+}
+
 /// A message that may go the way that it is being sent.
 struct Draft<'a, T> {
     message: &'a T,
@@ -104,6 +134,6 @@ impl<'a, T: Message> Draft<'a, T> {
     fn encode(self, encoder: &mut Encoder, limit_bytes: usize) -> Result<Outgoing<'_>, SendError> {
         let (record, message_bytes) = encoder.encode(self.message, limit_bytes)?;
         let Self { type_index, channel, .. } = self;
-        Ok(Outgoing { name: T::NAME, type_index, channel, record, message_bytes })
+        Ok(Outgoing { name: T::NAME, type_index, channel, record, message_bytes, token: None })
     }
 }
