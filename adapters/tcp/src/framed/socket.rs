@@ -1,0 +1,59 @@
+//! Resolves names and sets sockets up.
+
+use std::fmt::Debug;
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs};
+
+use mio::net::{TcpListener, TcpStream};
+use socket2::{Domain, Protocol, SockRef, Socket, Type};
+
+use crate::TcpError;
+
+const LISTEN_BACKLOG: i32 = 1024;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+const UNSENT_BYTES: u32 = 16 << 10;
+/// This also bounds what is in flight, so it cannot be as small as the limit on unsent data.
+const SEND_BUFFER_BYTES: usize = 64 << 10;
+
+/// The addresses of `name`: at least one, in the resolver's order.
+pub(super) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, TcpError> {
+    let found = name.to_socket_addrs().map(Vec::from_iter).and_then(|addresses| {
+        let none = || io::Error::new(io::ErrorKind::NotFound, "it has no address");
+        Some(addresses).filter(|addresses| !addresses.is_empty()).ok_or_else(none)
+    });
+    found.map_err(|cause| TcpError::Unresolved { name: format!("{name:?}"), cause })
+}
+
+pub(super) fn listen(address: SocketAddr, dual_stack: bool) -> io::Result<TcpListener> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, Some(Protocol::TCP))?;
+    if address.is_ipv6() {
+        socket.set_only_v6(!dual_stack)?;
+    }
+    // Lets a server restart at once. Windows allows that anyway, and there this would share the port.
+    socket.set_reuse_address(cfg!(unix))?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(LISTEN_BACKLOG)?;
+    Ok(TcpListener::from_std(socket.into()))
+}
+
+/// Has the system send at once and hold little, so that a backlog shows where it can be acted on.
+pub(super) fn keep_prompt(stream: &TcpStream) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let socket = SockRef::from(stream);
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    if socket.set_tcp_notsent_lowat(UNSENT_BYTES).is_ok() {
+        return Ok(());
+    }
+    socket.set_send_buffer_size(SEND_BUFFER_BYTES)
+}
+
+/// Undoes [`keep_prompt`] as far as the system allows, so that it takes the last bytes.
+pub(super) fn make_room(stream: &TcpStream, bytes: usize) {
+    let socket = SockRef::from(stream);
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    let _ = socket.set_tcp_notsent_lowat(i32::MAX as u32);
+    if let Ok(present_bytes) = socket.send_buffer_size() {
+        let _ = socket.set_send_buffer_size(present_bytes.saturating_add(bytes).min(1 << 30));
+    }
+}
