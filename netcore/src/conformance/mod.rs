@@ -114,3 +114,7 @@ fn run<H: Harness>(harness: &mut H, check: fn(Rig<'_, H>) -> Verdict) -> Outcome
         }
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/writing-an-adapter.md")]
+struct AdapterGuide;
