@@ -1,6 +1,7 @@
 //! A non-blocking TCP stream that carries one message each way.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::ErrorKind::{NotConnected, WouldBlock};
+use std::io::{self, Read, Write};
 use std::net::TcpStream;
 
 use super::http::{MAX_BODY_BYTES, MAX_HEAD_BYTES};
@@ -23,7 +24,7 @@ impl Stream {
         let room_bytes = MAX_MESSAGE_BYTES - self.incoming.len();
         match (&self.socket).take(room_bytes as u64).read_to_end(&mut self.incoming) {
             Ok(read_bytes) => read_bytes == room_bytes,
-            Err(error) => error.kind() == ErrorKind::WouldBlock,
+            Err(error) => error.kind() == WouldBlock,
         }
     }
 
@@ -32,7 +33,8 @@ impl Stream {
         if !self.outgoing.is_empty() {
             match self.socket.write(&self.outgoing) {
                 Ok(written_bytes) => drop(self.outgoing.drain(..written_bytes)),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                // Windows may name the peer of a socket that is still connecting.
+                Err(error) if [WouldBlock, NotConnected].contains(&error.kind()) => {}
                 Err(error) => return Err(error),
             }
         }

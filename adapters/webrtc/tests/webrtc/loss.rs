@@ -27,9 +27,7 @@ impl Relayed {
         let front = UdpServer::bind_with("127.0.0.1:0", udp).unwrap();
         let mut rig = Rig::new(config().with_public_address(front.local_addr()));
         let back = UdpClient::connect_with(rig.server.transport.local_addr(), udp).unwrap();
-        let (mut client, offer) = WebRtcClient::offer(config()).unwrap();
-        client.accept_answer(&rig.server.transport.answer(&offer).unwrap()).unwrap();
-        rig.clients.push(End::new(client));
+        add_client(&mut rig);
 
         let (front, back) = (End::new(front), End::new(Simulated::new(back, link, seed)));
         let mut relayed = Self { rig, front, back, client: None, peer: None };
@@ -90,6 +88,12 @@ impl Relayed {
     }
 }
 
+fn add_client(rig: &mut Rig) {
+    let (mut client, offer) = WebRtcClient::offer(config()).unwrap();
+    client.accept_answer(&rig.server.transport.answer(&offer).unwrap()).unwrap();
+    rig.clients.push(End::new(client));
+}
+
 fn link(loss: f64) -> LinkConditions {
     LinkConditions::default().with_loss(loss).with_delay(Duration::from_millis(50))
 }
@@ -126,4 +130,26 @@ fn the_handshake_survives_loss_and_reordering() {
         let mut relayed = Relayed::connect(link, seed);
         assert!(!relayed.stream(2, 1, true).is_empty());
     }
+}
+
+/// The relay gives both clients one address, as a NAT may after a crash.
+#[test]
+fn an_address_passes_to_a_new_client_only_once_its_holder_is_silent() {
+    let mut relayed = Relayed::connect(LinkConditions::default(), 0);
+    let (mut holder, peer) = (relayed.rig.clients.remove(0), relayed.peer.unwrap());
+    add_client(&mut relayed.rig);
+    let opened_after = |relayed: &mut Relayed, limit: Duration| {
+        let start = relayed.rig.now;
+        while relayed.rig.now - start < limit && !relayed.rig.clients[0].transport.is_open() {
+            relayed.frame();
+        }
+        relayed.rig.now - start
+    };
+    opened_after(&mut relayed, Duration::from_secs(1));
+
+    holder.transport.send(relayed.rig.now, Peer::Server, b"still here");
+    holder.poll(relayed.rig.now);
+    let waited = opened_after(&mut relayed, Duration::from_secs(10));
+    assert_eq!(relayed.rig.server.seen, [Seen::Datagram(peer, b"still here".to_vec())]);
+    assert!((3..5).contains(&waited.as_secs()), "it opened after {waited:?}");
 }
