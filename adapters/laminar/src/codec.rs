@@ -1,5 +1,6 @@
 //! Puts netcore's datagrams into laminar's packets, and finds them again.
 
+use std::cell::RefCell;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Instant;
 
@@ -98,7 +99,8 @@ where
 
 /// The netcore datagram in a UDP payload, if it holds one.
 pub fn parse_for_fuzzing(bytes: &[u8]) -> Option<Vec<u8>> {
-    let mut codec = Codec::new();
-    let packet = codec.decode(codec.connection.remote_address, bytes)?;
+    thread_local!(static CODEC: RefCell<Codec> = RefCell::new(Codec::new()));
+    let packet =
+        CODEC.with_borrow_mut(|codec| codec.decode(codec.connection.remote_address, bytes))?;
     Some(datagram_in(&packet).to_vec())
 }
