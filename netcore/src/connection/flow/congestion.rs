@@ -7,13 +7,12 @@
 
 use std::time::Duration;
 
+use super::delay::{Delay, Queue};
 use crate::connection::ConnectionConfig;
 use crate::time::Instant;
 
 /// A round covers at least this much sending, so that it sees a whole tick.
 const MIN_ROUND_SPAN: Duration = Duration::from_millis(50);
-const TOLERATED_QUEUE: Duration = Duration::from_millis(20);
-const MAX_JITTER_ALLOWANCE: Duration = Duration::from_millis(80);
 const TOLERATED_LOSS: f64 = 0.1;
 const MAX_BACKGROUND_LOSS: f64 = 0.6;
 const MIN_PACKETS_TO_JUDGE_LOSS: u32 = 30;
@@ -26,8 +25,9 @@ const WINDOW_SLACK: Duration = Duration::from_millis(400);
 pub(crate) struct Congestion {
     bytes_per_second: f64,
     max_bytes_per_second: f64,
-    /// The round trip without a queue.
-    base_round_trip: Duration,
+    delay: Delay,
+    /// What has lately arrived. One round is too few packets to tell.
+    carried_rate: f64,
     background_loss: f64,
     /// What the link carried when it last pushed back. Until it first does, the rate doubles.
     capacity_estimate: Option<f64>,
@@ -79,7 +79,8 @@ impl Congestion {
         Self {
             bytes_per_second: max_bytes_per_second.min(config.initial_bits_per_second as f64 / 8.0),
             max_bytes_per_second,
-            base_round_trip: Duration::MAX,
+            delay: Delay::default(),
+            carried_rate: 0.0,
             background_loss: 0.0,
             capacity_estimate: None,
             round: None,
@@ -95,8 +96,7 @@ impl Congestion {
 
     /// The most that may be in flight. It stops a sender at once when the link shrinks or dies.
     pub(crate) fn window_bytes(&self) -> usize {
-        let base =
-            if self.base_round_trip == Duration::MAX { WINDOW_SLACK } else { self.base_round_trip };
+        let base = self.delay.least_round_trip().unwrap_or(WINDOW_SLACK);
         (self.bytes_per_second * (base + WINDOW_SLACK).as_secs_f64()) as usize
     }
 
@@ -139,7 +139,7 @@ impl Congestion {
         unread_for: Duration,
         jitter: Duration,
     ) {
-        self.base_round_trip = self.base_round_trip.min(round_trip);
+        self.delay.add_sample(round_trip, unread_for);
         let Some(round) = self.round.as_mut().filter(|round| sent_at >= round.began_at) else {
             return;
         };
@@ -156,14 +156,20 @@ impl Congestion {
         let duration = now - round.began_at;
         let sent_rate = round.sent_bytes as f64 / duration.as_secs_f64();
         let arrived_rate = round.arrived_bytes as f64 / duration.as_secs_f64();
-        let queue = round.least_round_trip.saturating_sub(self.base_round_trip);
-        // The fewer the samples, the further jitter leaves the least of them above the truth.
-        let jitter_allowance = (jitter * 6 / (round.samples + 1)).min(MAX_JITTER_ALLOWANCE);
-        if queue > TOLERATED_QUEUE + jitter_allowance {
+        // A change too large for chance is taken at once.
+        let is_steady = (1.0 / 1.5..=1.5).contains(&(arrived_rate / self.carried_rate));
+        self.carried_rate =
+            if is_steady { (self.carried_rate * 2.0 + arrived_rate) / 3.0 } else { arrived_rate };
+
+        let queue = self.delay.judge_round(round.least_round_trip, round.samples, jitter);
+        if let Queue::Standing(queue) = queue {
             self.losses = LossCount { since: now, ..LossCount::default() };
-            return self.rate_against_queue(queue, duration, arrived_rate);
+            return self.rate_against_queue(queue, duration);
         }
-        self.queue_test = None;
+        if self.queue_test.take().is_some() {
+            // The link was busy draining its queue, which shows best what it carries.
+            self.capacity_estimate = self.capacity_estimate.map(|old| old.max(self.carried_rate));
+        }
         if let Some(rate) = self.rate_against_loss(now, arrived_rate) {
             return rate;
         }
@@ -172,17 +178,22 @@ impl Congestion {
         if !is_used {
             return self.bytes_per_second;
         }
+        if let Queue::Suspected = queue {
+            self.capacity_estimate.get_or_insert(self.carried_rate);
+            // Easing off to what arrives stops a real queue, and costs little if there is none.
+            return self.carried_rate.clamp(self.bytes_per_second * 0.8, self.bytes_per_second);
+        }
         self.grown_rate(sent_rate, arrived_rate)
     }
 
     fn grown_rate(&mut self, sent_rate: f64, arrived_rate: f64) -> f64 {
         let rate = self.bytes_per_second;
         // A sender of rare bursts cannot show what the link carries, nor do it much harm.
-        let proven_rate = if sent_rate < rate / 2.0 {
-            rate
-        } else {
-            arrived_rate.min(rate) / (1.0 - self.background_loss)
+        let is_bursty = sent_rate < rate / 2.0;
+        let proven = |arrivals: f64| {
+            if is_bursty { rate } else { arrivals.min(rate) / (1.0 - self.background_loss) }
         };
+        let (lately_proven, just_proven) = (proven(self.carried_rate), proven(arrived_rate));
         match self.capacity_estimate {
             // Arrivals lag a doubling by less than this, so the last one is still unproven.
             None if arrived_rate < sent_rate * 0.4 => {
@@ -191,14 +202,18 @@ impl Congestion {
             }
             None => rate * 2.0,
             Some(capacity) if rate < capacity * 0.92 => rate.midpoint(capacity),
-            // Slowly at first, because the link is most likely what it was.
-            Some(capacity) if proven_rate < capacity * 1.25 => rate * 1.025,
-            Some(_) => rate * 1.35,
+            // Slowly at first, because the link is most likely what it was, and slower still
+            // while the arrivals do not follow.
+            Some(capacity) if lately_proven.min(just_proven) < capacity * 1.17 => {
+                rate * if lately_proven * 1.1 < rate { 1.005 } else { 1.025 }
+            }
+            // A queue shows a round late, so the rate must not run away from the arrivals.
+            Some(_) => (just_proven * 1.5).clamp(rate, rate * 1.35),
         }
     }
 
-    fn rate_against_queue(&mut self, queue: Duration, round: Duration, arrived_rate: f64) -> f64 {
-        let rate = self.bytes_per_second;
+    fn rate_against_queue(&mut self, queue: Duration, round: Duration) -> f64 {
+        let (rate, carried_rate) = (self.bytes_per_second, self.carried_rate);
         let mut test = QueueTest { rate_before: rate, queue, level_rounds: 0 };
         let mut draining = false;
         if let Some(earlier) = self.queue_test {
@@ -209,19 +224,19 @@ impl Congestion {
             draining = !level && queue < earlier.queue;
         }
         if test.level_rounds == 3 {
-            self.base_round_trip += queue;
+            self.delay.lengthen_route(queue);
             self.queue_test = None;
             self.capacity_estimate = Some(test.rate_before);
             return test.rate_before;
         }
         let earlier_estimate = self.queue_test.replace(test).and(self.capacity_estimate);
         self.capacity_estimate =
-            Some(earlier_estimate.map_or(arrived_rate, |earlier| earlier.midpoint(arrived_rate)));
+            Some(earlier_estimate.map_or(carried_rate, |earlier| earlier.midpoint(carried_rate)));
         if draining {
             return rate;
         }
         let share = 0.9 - queue.as_secs_f64() / 2.0 - 0.15 * f64::from(test.level_rounds);
-        rate.min(arrived_rate * share.max(0.5))
+        rate.min(carried_rate * share.max(0.5))
     }
 
     /// The new rate, if loss decides it.
@@ -255,7 +270,8 @@ impl Congestion {
         }
         if test.vain_cuts == 2 {
             self.background_loss = test.least_loss.min(MAX_BACKGROUND_LOSS);
-            self.capacity_estimate = Some(test.rate_before);
+            // The link never did push back.
+            self.capacity_estimate = None;
             return Some(test.rate_before);
         }
         self.loss_test = Some(test);

@@ -2,6 +2,7 @@
 
 mod budget;
 mod congestion;
+mod delay;
 mod round_trip;
 
 pub(super) use budget::{Budget, Demand};
