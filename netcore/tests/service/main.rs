@@ -12,3 +12,4 @@ mod lifecycle;
 mod rig;
 mod tap;
 mod tickets;
+mod vectors;
