@@ -4,6 +4,8 @@ use std::time::Duration;
 pub const MIN_DATAGRAM_BYTES: usize = 380;
 /// The largest datagram that the protocol can describe.
 pub const MAX_DATAGRAM_BYTES: usize = 16_383;
+/// A game sizes broadcasts for its most limited client, so no client may ask for less than this.
+pub(crate) const MIN_CLIENT_MESSAGE_BYTES: usize = 1024;
 const MAX_QUEUE_BYTES: usize = 1 << 30;
 
 /// The limits and timeouts of one side's connections.
@@ -15,7 +17,7 @@ const MAX_QUEUE_BYTES: usize = 1 << 30;
 pub struct ConnectionConfig {
     /// The largest datagram to send, if the transport takes it. Default: 1,200.
     pub max_datagram_bytes: usize,
-    /// The largest reliable message. Default: 1 MiB.
+    /// The largest reliable message; on a client, at least 1 KiB. Default: 1 MiB.
     pub max_message_bytes: usize,
     /// The most reliable data that may await acknowledgement; beyond it a send is refused.
     /// Default: 4 MiB.

@@ -30,6 +30,7 @@ mod security;
 mod stats;
 
 pub use channel::{Channel, Delivery};
+pub(crate) use config::MIN_CLIENT_MESSAGE_BYTES;
 pub use config::{ConnectionConfig, Encryption, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 pub(crate) use handshake::{Attempt, Dialer, Gate, Knock, is_sealed};
 pub(crate) use link::{

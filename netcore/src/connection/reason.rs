@@ -88,6 +88,18 @@ pub enum Rejection {
 }
 
 impl DisconnectReason {
+    /// The reason as a server takes it from a client, which must not speak in the server's name.
+    pub(crate) fn given_by_client(self) -> Self {
+        match self {
+            Self::Left(_)
+            | Self::TimedOut
+            | Self::Violation(_)
+            | Self::TransportClosed(_)
+            | Self::Unknown(..) => self,
+            _ => DecodeError::Invalid("reason: only a server gives it").into(),
+        }
+    }
+
     pub(super) fn write(&self, out: &mut Vec<u8>) {
         let (code, number, text): (u8, u32, &str) = match self {
             Self::Left(text) => (0, 0, text),

@@ -67,7 +67,11 @@ impl Client {
                 config.pinned_key,
                 &mut shared.entropy,
             )),
-            connect_timeout: config.connection.connect_timeout,
+            connect_timeout: if is_local {
+                Duration::MAX
+            } else {
+                config.connection.connect_timeout
+            },
             began_at: None,
             sent_catalog: false,
             leaving: false,

@@ -1,11 +1,13 @@
 use std::time::Duration;
 
 use super::StartError;
-use crate::connection::{ConnectionConfig, MIN_DATAGRAM_BYTES, PublicKey, ServerKey, TicketKey};
+use crate::connection::{
+    ConnectionConfig, MIN_CLIENT_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, PublicKey, ServerKey, TicketKey,
+};
 use crate::time::{Tick, TickRate};
 use crate::transport::Description;
 
-const MAX_JOIN_FIELD_BYTES: usize = 16 << 10;
+pub(super) const MAX_JOIN_FIELD_BYTES: usize = 16 << 10;
 
 /// How a server runs. Start from [`default`](Self::default) and set fields.
 #[derive(Clone, Debug)]
@@ -88,6 +90,10 @@ impl ClientConfig {
     pub(super) fn check(&self) -> Result<(), StartError> {
         require(self.ticket.len() <= MAX_JOIN_FIELD_BYTES, "ticket must be at most 16 KiB")?;
         require(self.join_data.len() <= MAX_JOIN_FIELD_BYTES, "join_data must be at most 16 KiB")?;
+        require(
+            self.connection.max_message_bytes >= MIN_CLIENT_MESSAGE_BYTES,
+            "a client's max_message_bytes must be at least 1 KiB",
+        )?;
         check_connection(&self.connection)
     }
 }

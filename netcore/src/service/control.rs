@@ -2,6 +2,7 @@
 
 use super::ClientId;
 use super::catalog::Catalog;
+use super::config::MAX_JOIN_FIELD_BYTES;
 use crate::connection::parse;
 use crate::time::{Tick, TickRate};
 use crate::wire::{DecodeError, varint};
@@ -75,8 +76,8 @@ impl<'a> Control<'a> {
                 version: parse::number(input)?,
                 features: parse::number(input)?,
                 fingerprint: u64::from_le_bytes(parse::array(input)?),
-                ticket: parse::run(input)?,
-                join_data: parse::run(input)?,
+                ticket: join_field(input)?,
+                join_data: join_field(input)?,
             }),
             1 => Self::Catalog(Catalog::read(input)?),
             2 => Self::Welcome(Welcome {
@@ -91,6 +92,11 @@ impl<'a> Control<'a> {
             _ => return Ok(None),
         }))
     }
+}
+
+fn join_field<'a>(input: &mut &'a [u8]) -> Result<&'a [u8], DecodeError> {
+    let field = Some(parse::run(input)?).filter(|field| field.len() <= MAX_JOIN_FIELD_BYTES);
+    field.ok_or(DecodeError::Invalid("ticket or join data: it is over 16 KiB"))
 }
 
 pub(super) const OUT_OF_TURN: DecodeError = DecodeError::Invalid("step of joining");

@@ -24,7 +24,8 @@ pub enum Event<'a> {
     ClientConnected(ClientId),
     /// Server: a connected client is gone. This comes exactly once for each.
     ClientDisconnected(ClientId, DisconnectReason),
-    /// Server: a transport has failed, and its clients are gone. Without any, the server stops.
+    /// Server: a transport has failed, and its clients are gone. Without any, a server stops,
+    /// and a host plays on alone.
     TransportFailed {
         /// The transport's name.
         transport: &'static str,

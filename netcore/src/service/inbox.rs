@@ -27,8 +27,9 @@ impl Inbox {
         self.entries.is_empty()
     }
 
-    pub(super) fn is_full(&self, bytes: &[u8]) -> bool {
-        bytes.len() + self.entries.len() * size_of::<Entry>() >= CAPACITY_BYTES
+    /// Whether it is full, with `outside_bytes` kept elsewhere for its entries.
+    pub(super) fn is_full(&self, outside_bytes: usize) -> bool {
+        outside_bytes + self.entries.len() * size_of::<Entry>() >= CAPACITY_BYTES
     }
 
     pub(super) fn push_event(&mut self, event: Event<'static>) {

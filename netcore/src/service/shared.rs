@@ -17,6 +17,7 @@ pub(super) struct Shared {
     pub(super) inbox: Inbox,
     /// Clients that have gone, kept until the game has polled the last of them.
     pub(super) departed: BTreeMap<ClientId, ClientInfo>,
+    departed_bytes: usize,
     /// The time of the latest `receive` or `flush`.
     pub(super) now: Instant,
     pub(super) is_loading: bool,
@@ -53,6 +54,7 @@ impl Shared {
             entropy: Entropy::new(seed),
             inbox: Inbox::default(),
             departed: BTreeMap::new(),
+            departed_bytes: 0,
             now: Instant::ZERO,
             is_loading: false,
             unread_for: Duration::ZERO,
@@ -73,11 +75,18 @@ impl Shared {
         if self.inbox.is_empty() {
             intake.deliveries.bytes.clear();
             self.departed.clear();
+            self.departed_bytes = 0;
         }
     }
 
+    pub(super) fn remember_departed(&mut self, id: ClientId, info: &ClientInfo) {
+        let ticket_bytes = info.ticket.as_ref().map_or(0, |ticket| ticket.user_data.len());
+        self.departed_bytes += size_of::<ClientInfo>() + info.join_data.len() + ticket_bytes;
+        self.departed.insert(id, info.clone());
+    }
+
     pub(super) fn can_read(&self, intake: &Intake) -> bool {
-        !self.inbox.is_full(&intake.deliveries.bytes)
+        !self.inbox.is_full(intake.deliveries.bytes.len() + self.departed_bytes)
     }
 
     /// The transport's next input, unless `count` so far or the inbox says that it is enough.

@@ -96,11 +96,11 @@ fn a_joiner_with_a_small_queue_gets_everything_and_keeps_room_for_broadcasts() {
 
 #[test]
 fn a_client_whose_messages_cannot_hold_a_record_is_told_so() {
-    let mut rig = Rig::new();
-    rig.spawn(1);
-    let mut config = ClientConfig::default();
+    let mut config = netcore::ServerConfig::default();
     config.connection.max_message_bytes = 30;
-    rig.join_with(LinkConditions::default(), config).ask();
+    let mut rig = Rig::with(config, false);
+    rig.spawn(1);
+    rig.join(LinkConditions::default());
     rig.run(20);
     let reason = rig.clients[0].service.disconnect_reason();
     assert!(matches!(reason, Some(DisconnectReason::Kicked(text)) if text.contains("30 bytes")));

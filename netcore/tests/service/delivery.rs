@@ -207,6 +207,25 @@ fn the_smaller_limits_hold_for_both_sides() {
 }
 
 #[test]
+fn a_broadcast_too_large_for_one_client_reaches_the_others_and_is_accounted_for() {
+    let mut rig = Rig::connected(perfect());
+    let config = with(|config: &mut ClientConfig| {
+        (config.connection.max_datagram_bytes, config.connection.max_message_bytes) = (500, 2000);
+    });
+    rig.dial(perfect(), config);
+    let narrow = rig.outcome(1).unwrap();
+    rig.server.send_on(Channel::UNRELIABLE, Recipient::AllClients, &Blob(&[0; 600])).unwrap();
+    assert_eq!(rig.server.stats(narrow).unwrap().dropped_messages, 1);
+    rig.server.broadcast_to_clients(&Blob(&[0; 2001])).unwrap();
+    rig.run(secs(1));
+    assert_eq!((rig.clients[0].blobs().len(), rig.clients[1].blobs().len()), (2, 0));
+    assert!(matches!(
+        rig.clients[1].disconnect_reason(),
+        Some(netcore::DisconnectReason::Violation(_))
+    ));
+}
+
+#[test]
 fn a_sequenced_message_never_follows_a_newer_one_but_an_unreliable_one_may() {
     let arrivals = |channel| {
         let mut rig = Rig::connected(distant().with_reordering(0.2, ms(50)));
@@ -299,7 +318,7 @@ fn a_backed_up_transport_loses_unreliable_data_and_keeps_reliable_data() {
     rig.clients[0].send_on(Channel::UNRELIABLE, Recipient::Server, &Note(1)).unwrap();
     rig.clients[0].send_to_server(&Note(2)).unwrap();
     rig.run(secs(20));
-    assert_eq!(rig.server.notes(), []);
+    assert!(rig.server.notes().is_empty());
 
     tap(&mut rig.clients[0]).capacity_bytes = usize::MAX;
     rig.run(ms(100));

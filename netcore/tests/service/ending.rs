@@ -1,5 +1,6 @@
 //! Goodbyes, kicks, timeouts, and peers that stop listening.
 
+use netcore::connection::Encryption;
 use netcore::service::SendError;
 use netcore::{
     Channel, ClientConfig, DisconnectReason, Party, Recipient, ServerConfig, Side, State,
@@ -219,4 +220,28 @@ fn a_game_that_stops_polling_is_not_buried_and_loses_nothing_reliable() {
     rig.clients[0].frozen = false;
     rig.run_until(|rig| rig.clients[0].log.len() == sent);
     assert_eq!(rig.clients[0].state(), State::Connected);
+}
+
+#[test]
+fn clients_that_come_and_go_cannot_bury_a_game_that_stops_polling() {
+    let mut rig = Rig::serving(with(|config: &mut ServerConfig| {
+        config.connection.encryption = Encryption::Off
+    }));
+    let config = with(|config: &mut ClientConfig| {
+        (config.connection.encryption, config.join_data) = (Encryption::Off, vec![0; 16 << 10]);
+        config.connection.initial_bits_per_second = 100_000_000;
+    });
+    rig.server.frozen = true;
+    let before = live_bytes();
+    for _ in 0..1500 {
+        rig.dial_over(rig.network.client(), protocol(), config.clone());
+        for _ in 0..6 {
+            rig.step();
+            rig.server.receive(rig.now);
+            rig.server.flush(rig.now);
+        }
+        rig.clients.clear();
+    }
+    let held_bytes = live_bytes() - before;
+    assert!((15 << 20..19 << 20).contains(&held_bytes), "{held_bytes}");
 }

@@ -175,7 +175,7 @@ fn a_change_to_any_byte_of_an_encrypted_packet_voids_it() {
         tap(&mut rig.clients[0]).forged.extend([changed, genuine[..bit / 8].to_vec()]);
     }
     rig.step();
-    assert_eq!(rig.clients[0].notes(), []);
+    assert!(rig.clients[0].notes().is_empty());
     tap(&mut rig.clients[0]).forged.push(genuine);
     rig.step();
     assert_eq!(rig.clients[0].notes(), [1]);
@@ -204,16 +204,19 @@ fn unknown_malformed_and_server_only_messages_are_dropped_and_counted() {
 #[test]
 fn impossible_frames_end_the_connection_and_reserve_no_memory() {
     let huge = varint(u64::MAX >> 1);
-    let cases: [(&str, Vec<u8>); 9] = [
+    let cases = [
+        ("empty run", vec![0, 0]),
+        ("empty chunk", vec![0x60, 0, 0]),
+        ("two acks", [0x80, 0, 0, 0, 0, 0].repeat(2)),
         ("unknown frame", vec![0xf0]),
         ("run longer than the packet", [&[0][..], &huge].concat()),
         ("record longer than its run", vec![0, 2, 2, 9]),
         ("ack of the future", vec![0x80, 0x7f, 0, 0, 0, 0]),
         ("ack below zero", vec![0x80, 1, 0, 0, 5, 0]),
-        ("chunk far ahead", [&[0x60][..], &varint(1 << 40), &[0]].concat()),
-        ("fragment before the first", vec![0x60, 1, 3, 9, 0]),
+        ("chunk far ahead", [&[0x60][..], &varint(1 << 40), &[1, 0]].concat()),
+        ("fragment before the first", vec![0x60, 1, 3, 9, 1, 0]),
         ("oversized chunk", [&[0x60, 0][..], &varint(289), &[0; 289]].concat()),
-        ("reserved lane", vec![0x1f, 0]),
+        ("reserved lane", vec![0x1f, 2, 2, 0]),
     ];
     for side in [Side::Server, Side::Client] {
         for (name, frames) in &cases {
@@ -258,6 +261,75 @@ fn a_reason_from_a_later_version_is_passed_on() {
         forger.rig.clients[0].disconnect_reason(),
         Some(&DisconnectReason::Unknown(200, "moved".to_owned()))
     );
+}
+
+#[test]
+fn a_client_cannot_leave_for_a_reason_that_only_a_server_gives() {
+    for code in [1, 2, 5, 6, 7, 32, 38] {
+        let mut forger = Forger::new();
+        forger.send(Side::Server, &[0x85, 0, 2, code, 0]);
+        let log = &forger.rig.server.log;
+        assert!(
+            matches!(log[..], [Seen::ClientDisconnected(_, DisconnectReason::Violation(_))]),
+            "{log:?}"
+        );
+    }
+}
+
+/// Makes an unencrypted connection by hand, and gives its session id if the server accepts it.
+fn connect_by_hand(
+    rig: &mut Rig,
+    link: &mut MemoryTransport,
+    message_bytes: u32,
+) -> Option<Vec<u8>> {
+    let mut ask = |request: &[u8]| {
+        link.send(rig.now, Peer::Server, request);
+        rig.step();
+        answer(link)
+    };
+    let nonce_and_cookie = &ask(&hello(1))?[1..];
+    let terms = [&1200u16.to_le_bytes()[..], &message_bytes.to_le_bytes(), &[0xff; 4]].concat();
+    let accept = ask(&[&[4][..], nonce_and_cookie, &terms, &[0; 85]].concat())?;
+    Some(accept[19..].to_vec())
+}
+
+fn serving_in_the_clear() -> Rig {
+    Rig::serving(with(|config: &mut ServerConfig| config.connection.encryption = Encryption::Off))
+}
+
+#[test]
+fn a_client_cannot_shrink_everyones_broadcasts_to_nothing() {
+    for (message_bytes, is_accepted) in [(0, false), (1023, false), (1024, true)] {
+        let mut rig = serving_in_the_clear();
+        let mut link = rig.network.client();
+        assert_eq!(connect_by_hand(&mut rig, &mut link, message_bytes).is_some(), is_accepted);
+
+        let config = with(|config: &mut ClientConfig| {
+            config.connection.max_message_bytes = message_bytes as usize
+        });
+        assert_eq!(Node::new(protocol(), 1).start_client(link, config).is_ok(), is_accepted);
+    }
+}
+
+#[test]
+fn the_server_holds_join_data_to_its_limit() {
+    for (length, is_violation) in [(16 << 10, false), ((16 << 10) + 1, true)] {
+        let mut rig = serving_in_the_clear();
+        let mut link = rig.network.client();
+        let session_id = connect_by_hand(&mut rig, &mut link, 1024).unwrap();
+        let join = [vec![0; 11], varint(length), vec![7; length as usize]].concat();
+        let record = [vec![0], varint(join.len() as u64), join].concat();
+        let count = record.len().div_ceil(288) as u64;
+        for (index, piece) in (0..).zip(record.chunks(288)) {
+            let place = [index << 1 | 1, index, count, piece.len() as u64].map(varint).concat();
+            let datagram = [&[0][..], &varint(index), &[0x7f], &place, piece, &session_id].concat();
+            link.send(rig.now, Peer::Server, &datagram);
+        }
+        rig.run(ms(50));
+        let answers = Vec::from_iter(std::iter::from_fn(|| answer(&mut link))).concat();
+        let has = |text: &[u8]| answers.windows(text.len()).any(|window| window == text);
+        assert_eq!((has(b"over 16 KiB"), has(b"Note")), (is_violation, !is_violation));
+    }
 }
 
 /// Bytes that are mostly small or a frame's kind, so that they often parse some way.

@@ -220,3 +220,27 @@ fn a_service_can_move_to_another_thread_whatever_the_games_state_is() {
     let service = NetworkService::<std::rc::Rc<u8>>::new(protocol(), netcore::Seed::insecure(0));
     assert_eq!(std::thread::spawn(move || service.state()).join().unwrap(), State::Stopped);
 }
+
+#[test]
+fn a_hosts_own_client_outlasts_any_stall_of_the_program() {
+    for frames_before in 0..12 {
+        let mut rig = Rig::idle(MemoryNetwork::new(), protocol());
+        rig.server
+            .start_host(rig.network.server(), ServerConfig::default(), ClientConfig::default())
+            .unwrap();
+        rig.run(rig.frame * frames_before);
+        rig.now += secs(600);
+        rig.server.read(rig.now);
+        rig.run(secs(5));
+        assert_eq!(rig.server.disconnect_reason(), None, "after {frames_before} frames");
+        assert_eq!(rig.server.clients().count(), 1, "after {frames_before} frames");
+    }
+}
+
+#[test]
+fn a_stopping_server_names_no_tick_to_wake_for() {
+    let mut rig = Rig::connected(distant());
+    assert!(rig.server.next_tick_at().is_some());
+    rig.server.stop("");
+    assert_eq!((rig.server.state(), rig.server.next_tick_at()), (State::Stopping, None));
+}

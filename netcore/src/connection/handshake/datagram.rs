@@ -2,8 +2,8 @@
 
 use super::Terms;
 use super::cookie::Cookie;
-use crate::connection::parse;
 use crate::connection::security::SEALED;
+use crate::connection::{MIN_CLIENT_MESSAGE_BYTES, parse};
 use crate::wire::DecodeError;
 
 pub(super) const WIRE_VERSION: u16 = 1;
@@ -78,7 +78,9 @@ impl Request {
             [CONNECT] if datagram.len() >= CONNECT_BYTES => Ok(Self::Connect(Connect {
                 nonce: parse::array(input)?,
                 cookie: parse::array(input)?,
-                terms: Terms::read(input)?,
+                terms: Some(Terms::read(input)?)
+                    .filter(|terms| terms.message_bytes >= MIN_CLIENT_MESSAGE_BYTES)
+                    .ok_or(DecodeError::Invalid("terms"))?,
                 ephemeral_key: match parse::array(input)? {
                     [0] => None,
                     [1] => Some(parse::array(input)?),

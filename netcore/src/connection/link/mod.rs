@@ -211,7 +211,9 @@ impl Connection {
         let gave_up = |goodbye: &Goodbye| {
             goodbye.has_expired(now, &self.config, self.resend_timeout(), self.reliable.is_empty())
         };
-        self.liveness.has_expired(now, &self.config) || self.goodbye.as_ref().is_some_and(gave_up)
+        // Both ends of a host's own connection stall together, so its silence means nothing.
+        let is_silent = self.metered && self.liveness.has_expired(now, &self.config);
+        is_silent || self.goodbye.as_ref().is_some_and(gave_up)
     }
 
     /// Says goodbye after all that is queued has arrived.
@@ -227,6 +229,10 @@ impl Connection {
         self.reliable = ReliableQueue::default();
         self.unreliable = UnreliableQueue::default();
         self.goodbye = Some(Goodbye::new(now, reason, 0));
+    }
+
+    pub(crate) fn note_dropped_message(&mut self) {
+        self.stats.dropped_messages += 1;
     }
 
     pub(crate) fn note_invalid_message(&mut self) {

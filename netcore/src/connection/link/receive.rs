@@ -81,6 +81,7 @@ impl Connection {
     ) -> Result<Receipt, DecodeError> {
         let (mut tick, mut round_trip, mut clock) = (0, None, None);
         let (mut elicits_ack, mut has_messages, mut loading) = (false, false, false);
+        let mut has_ack = false;
         let ignores_messages = self.goodbye.is_some() || packet.over_rate_limit;
         while !frames.is_empty() {
             let frame = Frame::read(&mut frames)?;
@@ -104,6 +105,10 @@ impl Connection {
                         CONTROL_CHUNKS + game_chunks,
                         deliveries,
                     )?;
+                }
+                // Each may take a walk through the whole window, and no rate limit counts them.
+                Frame::Ack(_) if std::mem::replace(&mut has_ack, true) => {
+                    return Err(DecodeError::Invalid("second acknowledgement in a packet"));
                 }
                 Frame::Ack(ack) => round_trip = self.read_ack(packet, &ack)?,
                 Frame::Ping | Frame::Padding(_) => {}

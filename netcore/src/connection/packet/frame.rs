@@ -96,7 +96,7 @@ impl<'a> Frame<'a> {
         let [kind] = parse::array(input)?;
         Ok(match (kind, Channel::from_byte(kind)) {
             (_, Some(channel)) if channel.is_reliable() => Self::Chunk(read_chunk(channel, input)?),
-            (_, Some(channel)) => Self::Records { channel, records: parse::run(input)? },
+            (_, Some(channel)) => Self::Records { channel, records: read_content(input)? },
             (ACK, _) => Self::Ack(read_ack(input)?),
             (PING, _) => Self::Ping,
             (LOADING, _) => Self::Loading,
@@ -180,7 +180,15 @@ fn read_chunk<'a>(channel: Channel, input: &mut &'a [u8]) -> Result<Chunk<'a>, D
             return Err(DecodeError::Invalid("fragment"));
         }
     }
-    Ok(Chunk { channel, sequence, fragment, bytes: parse::run(input)? })
+    Ok(Chunk { channel, sequence, fragment, bytes: read_content(input)? })
+}
+
+/// An empty frame would take a place in the inbox, and escape the limit on messages.
+#[inline]
+fn read_content<'a>(input: &mut &'a [u8]) -> Result<&'a [u8], DecodeError> {
+    Some(parse::run(input)?)
+        .filter(|bytes| !bytes.is_empty())
+        .ok_or(DecodeError::Invalid("empty frame"))
 }
 
 fn read_ack<'a>(input: &mut &'a [u8]) -> Result<Ack<'a>, DecodeError> {

@@ -38,7 +38,7 @@ impl Network {
     /// Starts a server, and a client of its own that joins it within a few frames.
     ///
     /// That client goes the same way as any other and sees the same events, but needs no ticket,
-    /// always finds a place, and has no rate limit or congestion control.
+    /// always finds a place, and has no timeout, rate limit or congestion control.
     pub fn start_host(
         &mut self,
         transport: impl Transport,

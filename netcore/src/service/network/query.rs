@@ -108,8 +108,10 @@ impl Network {
     }
 
     /// When the running server's next tick is due, so that it knows how long it may sleep.
+    ///
+    /// A server that is stopping has no next tick.
     pub fn next_tick_at(&self) -> Option<Instant> {
-        self.server.as_ref()?.schedule.next_due()
+        self.server.as_ref().filter(|server| !server.stopping)?.schedule.next_due()
     }
 
     /// The newest tick from which this side's client has received a message.

@@ -28,6 +28,8 @@ impl Network {
     ///
     /// No client can make this fail. One whose reliable queue is full is disconnected with
     /// [`Backlog`](crate::DisconnectReason::Backlog), since it could never catch up on what it missed.
+    /// One with a smaller [limit](Self::max_message_bytes) than the message misses it if it is
+    /// unreliable, and is disconnected if not.
     #[inline]
     pub fn broadcast_to_clients<T: Message>(&mut self, message: &T) -> Result<(), SendError> {
         self.send_on(T::CHANNEL, Recipient::AllClients, message)

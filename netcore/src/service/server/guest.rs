@@ -68,7 +68,7 @@ impl Guest {
         if self.is_connected() || self.is_leaving() {
             self.endpoint.connection.has_expired(now)
         } else {
-            now >= self.join_deadline
+            now >= self.join_deadline && !self.info.is_local
         }
     }
 
@@ -113,7 +113,7 @@ impl Guest {
             self.game_was_asked.then_some(Event::JoinAbandoned(self.id))
         };
         if let Some(event) = event {
-            shared.departed.insert(self.id, self.info.clone());
+            shared.remember_departed(self.id, &self.info);
             shared.inbox.push_event(event);
         }
         self.phase = Phase::Leaving(reason);

@@ -177,7 +177,7 @@ impl Server {
         }
         let violation =
             self.take_deliveries(id, deliveries, shared).err().map(DisconnectReason::from);
-        if let Some(reason) = violation.or(receipt.end) {
+        if let Some(reason) = violation.or(receipt.end.map(DisconnectReason::given_by_client)) {
             self.end(id, reason, shared);
         }
         true

@@ -118,6 +118,9 @@ impl Server {
             }
             // Leaving a client out of a reliable broadcast would leave it wrong for ever.
             match guest.send(tick, outgoing) {
+                Err(SendError::TooLarge { .. }) if !outgoing.channel.is_reliable() => {
+                    guest.endpoint.connection.note_dropped_message()
+                }
                 Err(_) if !outgoing.channel.is_reliable() => {}
                 Err(SendError::QueueFull { .. }) => {
                     guest.dismiss_at_once(DisconnectReason::Backlog, shared)
