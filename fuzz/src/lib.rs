@@ -1,5 +1,7 @@
 //! Checks that the fuzz targets share. Run a target with `cargo +nightly fuzz run NAME`.
 
+pub mod peer;
+
 use netcore::wire::{self, Decode, Encode, Record, Records};
 
 /// Decodes `bytes`, and checks that whatever is accepted is exactly what a sender would write.
