@@ -1,4 +1,22 @@
 //! Networking for multiplayer games with crowds: any engine, any transport.
+//!
+//! Derive [`Message`](macro@Message) for the game's types, add them to a [`Protocol`], and run a
+//! [`NetworkService`] over a [`Transport`], such as those of `netcore-udp`. The crate opens no
+//! socket, starts no thread and reads no clock: the game's loop drives it.
+//!
+//! | module | holds |
+//! | --- | --- |
+//! | [`service`] | servers, clients and hosts, with an example to start from |
+//! | [`connection`] | channels, limits, keys, tickets and statistics |
+//! | [`wire`] | codecs and packed types |
+//! | [`transport`] | the trait, a network in memory and a link simulator |
+//! | [`time`] | instants and ticks |
+//!
+//! | feature | default | adds |
+//! | --- | --- | --- |
+//! | `city` | on | payloads and broadcasters for vehicles, pedestrians and traffic lights |
+//! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
+//! | `conformance` | off | the suite that checks any transport |
 
 // Lets the derives name this crate from inside it.
 extern crate self as netcore;
@@ -21,3 +39,10 @@ pub use service::{
 };
 pub use time::{Instant, Tick};
 pub use transport::Transport;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/service.md")]
+#[doc = include_str!("../../docs/connections.md")]
+#[doc = include_str!("../../docs/security.md")]
+struct Guides;
