@@ -26,6 +26,8 @@ pub mod city;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 pub mod connection;
+#[cfg(feature = "replication")]
+pub mod replication;
 pub mod service;
 pub mod time;
 pub mod transport;

@@ -131,7 +131,7 @@ impl Options {
 }
 
 /// Casts a bound. An integer literal becomes a float first, or it would have to fit in an `i32`.
-fn as_f64(number: &Expr) -> TokenStream {
+pub(crate) fn as_f64(number: &Expr) -> TokenStream {
     match number {
         Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(integer), .. }) => {
             let digits = format!("{}f64", integer.base10_digits());

@@ -3,6 +3,7 @@
 mod field;
 mod message;
 mod record;
+mod replicated;
 mod wire;
 
 use proc_macro::TokenStream;
@@ -53,6 +54,32 @@ pub fn derive_wire(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Record)]
 pub fn derive_record(input: TokenStream) -> TokenStream {
     derive(input, record::expand)
+}
+
+/// Lets a struct, or an enum without fields, be replicated. With an `id` it is a component, and
+/// without one it can be a field of a component.
+///
+/// | in `#[replicated(..)]` on the type | meaning |
+/// | --- | --- |
+/// | `id = N` | The component's number on the wire, up to 32767. |
+/// | `interpolated`, `predicted`, `owner_authoritative` | Its `Strategy`. Without any, authoritative. |
+/// | `optional` | A peer that lacks the component may still connect. |
+///
+/// | on a field | for | meaning |
+/// | --- | --- | --- |
+/// | `min = A, max = B` | integers | The bits that the range needs. A value outside is an error. |
+/// | `min = A, max = B, precision = P` | floats | Clamped, and rounded to a multiple of `P`. |
+/// | `max_bytes = N` | strings, lists | At most `N` bytes, in place of 1,024. More is an error. |
+/// | `stepped` | floats, angles, rotations | Never interpolated. |
+/// | `owner_only`, `others_only` | any | Its `Audience`. |
+/// | `skip` | any `Default` type | Not sent; a client gets the default. |
+/// | `encoded` | any `Wire` and `Default` type | One field, in the type's wire format. |
+/// | `with = path` | any type, from any crate | Uses `path::describe`, `path::write` and `path::read`, which are as in `Field`. |
+///
+/// Options reach through arrays and nested types.
+#[proc_macro_derive(Replicated, attributes(replicated))]
+pub fn derive_replicated(input: TokenStream) -> TokenStream {
+    derive(input, replicated::expand)
 }
 
 fn derive(

@@ -22,7 +22,7 @@ struct Options {
 }
 
 #[derive(Clone, Copy)]
-enum Id {
+pub(crate) enum Id {
     Game(u16),
     Library(u16),
 }
@@ -50,10 +50,10 @@ impl Options {
     }
 }
 
-fn parse_id(meta: &ParseNestedMeta<'_>) -> Result<u16> {
+pub(crate) fn parse_id(meta: &ParseNestedMeta<'_>) -> Result<u16> {
     let literal: LitInt = meta.value()?.parse()?;
     let id = literal.base10_parse().ok().filter(|&id| id <= MAX_ID);
-    id.ok_or_else(|| Error::new(literal.span(), format!("a message id is from 0 to {MAX_ID}")))
+    id.ok_or_else(|| Error::new(literal.span(), format!("an id is from 0 to {MAX_ID}")))
 }
 
 fn parse_delivery(meta: &ParseNestedMeta<'_>) -> Result<TokenStream> {

@@ -77,11 +77,11 @@ impl MessageId {
         self.0 & 1 == 1
     }
 
-    pub(super) const fn from_wire(number: u16) -> Self {
+    pub(crate) const fn from_wire(number: u16) -> Self {
         Self(number)
     }
 
-    pub(super) const fn to_wire(self) -> u16 {
+    pub(crate) const fn to_wire(self) -> u16 {
         self.0
     }
 }

@@ -129,16 +129,33 @@ impl<'a> BitReader<'a> {
         }
         let rest = &self.bytes[self.position_bits / 8..];
         let skipped_bits = (self.position_bits % 8) as u32;
-        let word = match rest.first_chunk() {
-            Some(word) => u64::from_le_bytes(*word),
-            None => rest.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-        };
-        let mut value = word >> skipped_bits;
+        let mut value = word_at(rest) >> skipped_bits;
         if skipped_bits + count > 64 {
             value |= u64::from(rest[8]) << (64 - skipped_bits);
         }
         self.position_bits += count as usize;
         Ok(value & mask)
+    }
+
+    /// How many of the bits that [`peek`](Self::peek) gives are sure to be right.
+    #[cfg(feature = "replication")]
+    pub(crate) const PEEK_BITS: u32 = 57;
+
+    /// The next bits, lowest first, with zeros past the end.
+    #[cfg(feature = "replication")]
+    #[inline]
+    pub(crate) fn peek(&self) -> u64 {
+        word_at(&self.bytes[self.position_bits / 8..]) >> (self.position_bits % 8)
+    }
+
+    #[cfg(feature = "replication")]
+    #[inline]
+    pub(crate) fn skip(&mut self, count: u32) -> Result<(), DecodeError> {
+        if count as usize > self.bits_left() {
+            return Err(DecodeError::CutShort);
+        }
+        self.position_bits += count as usize;
+        Ok(())
     }
 
     /// Reads one bit.
@@ -173,6 +190,15 @@ impl<'a> BitReader<'a> {
             left @ 1..8 if self.read_bits(left as u32)? == 0 => Ok(()),
             _ => Err(DecodeError::TrailingData),
         }
+    }
+}
+
+/// The first eight bytes, or as many as there are.
+#[inline]
+fn word_at(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 

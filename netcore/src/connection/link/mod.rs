@@ -54,6 +54,7 @@ pub(crate) enum Refusal {
 
 /// The fate of a tracked message. One that counted as lost may be reported again, as arrived.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "replication"), expect(dead_code))]
 pub(crate) struct Outcome {
     pub(crate) token: u32,
     pub(crate) arrived: bool,

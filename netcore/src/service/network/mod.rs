@@ -43,7 +43,7 @@ impl Network {
         }
     }
 
-    pub(crate) fn protocol(&self) -> &Protocol {
+    pub(super) fn protocol(&self) -> &Protocol {
         &self.shared.protocol
     }
 

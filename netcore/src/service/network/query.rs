@@ -172,6 +172,12 @@ impl Network {
         Some(self.protocol().index_of::<T>().is_some_and(|index| endpoint.peer_has(index)))
     }
 
+    /// Whether a message with this id is in the protocol, and may travel to `side`.
+    #[cfg(feature = "replication")]
+    pub(crate) fn admits(&self, id: crate::MessageId, side: crate::Side) -> bool {
+        self.protocol().find(id).is_some_and(|(_, kind)| kind.direction.reaches(side))
+    }
+
     /// The optional definitions that the party does not have.
     #[cfg_attr(not(feature = "replication"), expect(dead_code))]
     pub(crate) fn lacking(&self, party: Party) -> &[Key] {

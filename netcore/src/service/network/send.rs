@@ -105,6 +105,11 @@ impl Network {
         guest.send(server.schedule.tick(), &Outgoing { token: Some(token), ..outgoing })
     }
 
+    /// Whether `T` is in the protocol and may travel to that side, for one that goes inside another.
+    pub(crate) fn check_sendable<T: Message>(&self, to: Side) -> Result<(), SendError> {
+        sendable_index::<T>(&self.shared.protocol, to).map(drop)
+    }
+
     pub(crate) fn take_outcomes(&mut self, client: ClientId) -> impl Iterator<Item = Outcome> {
         let now = self.shared.now;
         let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(&client));
@@ -127,9 +132,7 @@ impl<'a, T: Message> Draft<'a, T> {
         channel: Channel,
         message: &'a T,
     ) -> Result<Self, SendError> {
-        let type_index = protocol.index_of::<T>().ok_or(SendError::NotInProtocol(T::NAME))?;
-        let draft = Self { message, type_index, channel };
-        T::DIRECTION.reaches(to).then_some(draft).ok_or(SendError::WrongDirection(T::NAME))
+        Ok(Self { message, type_index: sendable_index::<T>(protocol, to)?, channel })
     }
 
     #[inline]
@@ -138,4 +141,10 @@ impl<'a, T: Message> Draft<'a, T> {
         let Self { type_index, channel, .. } = self;
         Ok(Outgoing { name: T::NAME, type_index, channel, record, message_bytes, token: None })
     }
+}
+
+#[inline]
+fn sendable_index<T: Message>(protocol: &Protocol, to: Side) -> Result<usize, SendError> {
+    let type_index = protocol.index_of::<T>().ok_or(SendError::NotInProtocol(T::NAME))?;
+    T::DIRECTION.reaches(to).then_some(type_index).ok_or(SendError::WrongDirection(T::NAME))
 }

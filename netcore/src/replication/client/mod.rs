@@ -1,0 +1,196 @@
+//! The client's half: takes in the stream at once, and shows it a little later.
+
+mod clock;
+mod display;
+mod event;
+mod query;
+mod receive;
+mod requests;
+mod store;
+mod timeline;
+mod track;
+
+use std::fmt;
+use std::time::Duration;
+
+use clock::DisplayClock;
+pub use event::ClientEvent;
+use event::PendingEvents;
+use store::Store;
+use timeline::Timeline;
+
+use super::Registry;
+use super::column::Draft;
+use super::stream::Status;
+use super::stream::messages::{EntityNotice, EntityStream, LargeRecord};
+use crate::service::{ClientId, Event, Module, ModuleContext, Network, Protocol, ProtocolError};
+
+/// How a client shows what it gets. Start from [`default`](Self::default) and set fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DisplayConfig {
+    /// How long after it usually arrives a tick is shown; longer while jitter calls for it.
+    ///
+    /// With about a round trip and a tick, even what is lost comes again in time. Default: 100 ms.
+    pub buffer: Duration,
+    /// How far past the newest tick entities move on when the stream stops. Default: 250 ms.
+    pub max_extrapolation: Duration,
+    /// The most entities to hold. A client that is sent more leaves. Default: 262,144.
+    pub max_entities: usize,
+}
+
+impl Default for DisplayConfig {
+    fn default() -> Self {
+        Self {
+            buffer: Duration::from_millis(100),
+            max_extrapolation: Duration::from_millis(250),
+            max_entities: 1 << 18,
+        }
+    }
+}
+
+/// How a client's stream is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DisplayStats {
+    /// How far the display runs behind the server.
+    pub delay: Duration,
+    /// Whether the display is past the newest tick that has arrived.
+    pub is_extrapolating: bool,
+    /// Ticks of which every packet arrived before the next tick's.
+    pub whole_ticks: u64,
+    /// Ticks in which the server's budget kept something back.
+    pub cut_ticks: u64,
+    /// Packets that could not be used, and made the client ask for everything afresh.
+    pub unusable_packets: u64,
+    /// Entities' events that were dropped, because too many waited or their entity never came.
+    pub dropped_events: u64,
+}
+
+/// Holds the entities that the server sends, and gives their state at the time on display.
+///
+/// The [module's page](super) has an example.
+pub struct ReplicationClient {
+    config: DisplayConfig,
+    store: Store,
+    timeline: Timeline,
+    pending_events: PendingEvents,
+    /// What happened in the latest update, and what has happened for the next.
+    events: Vec<ClientEvent>,
+    early_events: Vec<ClientEvent>,
+    clock: DisplayClock,
+    stats: DisplayStats,
+
+    client_id: Option<ClientId>,
+    shared_places: Vec<u16>,
+    status: Option<Status>,
+    /// The newest tick, and how many of its packets have come and are to come.
+    newest: Option<(i64, u32, Option<u32>)>,
+    /// The tick at which the client is to be told that it is filled in.
+    complete_at: Option<i64>,
+    is_complete: bool,
+    asked_for_resend_at: Option<i64>,
+    draft: Box<Draft>,
+    buffer: Vec<u8>,
+    listed_places: Vec<usize>,
+    expired: Vec<u32>,
+}
+
+impl ReplicationClient {
+    /// A client without entities.
+    pub fn new(registry: &Registry, config: DisplayConfig) -> Self {
+        Self {
+            config,
+            store: Store::new(registry.clone()),
+            timeline: Timeline::default(),
+            pending_events: PendingEvents::default(),
+            events: Vec::with_capacity(256),
+            early_events: Vec::new(),
+            clock: DisplayClock::default(),
+            stats: DisplayStats::default(),
+            client_id: None,
+            shared_places: Vec::new(),
+            status: None,
+            newest: None,
+            complete_at: None,
+            is_complete: false,
+            asked_for_resend_at: None,
+            draft: Draft::new(),
+            buffer: Vec::new(),
+            listed_places: Vec::new(),
+            expired: Vec::new(),
+        }
+    }
+
+    /// The module that joins this client to a service. `access` finds it in the game's state.
+    ///
+    /// When the connection ends, what has arrived stays to be shown. The next connection clears it.
+    pub fn module<G: 'static>(&self, access: fn(&mut G) -> &mut Self) -> impl Module<G> + use<G> {
+        ClientModule { registry: self.store.registry.clone(), access }
+    }
+
+    /// Despawns every entity, as after a connection has ended. The next update reports them.
+    ///
+    /// On a live connection, the client then asks for everything afresh when it next needs to.
+    pub fn clear(&mut self) {
+        self.store.clear(&mut self.early_events);
+        self.timeline.clear();
+        (self.complete_at, self.is_complete) = (None, false);
+    }
+
+    fn connect(&mut self, client: ClientId, network: &Network) {
+        self.clear();
+        self.pending_events = PendingEvents::default();
+        self.shared_places =
+            self.store.registry.shared_places(network.lacking(crate::Party::Server));
+        (self.clock, self.stats) = Default::default();
+        (self.client_id, self.status, self.newest, self.asked_for_resend_at) =
+            (Some(client), None, None, None);
+    }
+}
+
+impl fmt::Debug for ReplicationClient {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("ReplicationClient")
+            .field("entities", &self.entity_count())
+            .finish_non_exhaustive()
+    }
+}
+
+struct ClientModule<G> {
+    registry: Registry,
+    access: fn(&mut G) -> &mut ReplicationClient,
+}
+
+impl<G: 'static> Module<G> for ClientModule<G> {
+    fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
+        self.registry.add_to(protocol)
+    }
+
+    fn start_client(&mut self, _: &mut G, context: &mut ModuleContext<'_, G>) {
+        const ADDED: &str = "the module added its messages";
+        let access = self.access;
+        context
+            .register_fn::<EntityStream>(move |game, EntityStream(packet), context| {
+                access(game).take_packet(packet, None, context)
+            })
+            .expect(ADDED);
+        context
+            .register_fn::<LargeRecord>(move |game, LargeRecord { token, packet }, context| {
+                access(game).take_packet(packet, Some(token), context);
+            })
+            .expect(ADDED);
+        context
+            .register_fn::<EntityNotice>(move |game, notice, context| {
+                access(game).take_notice(notice, context)
+            })
+            .expect(ADDED);
+    }
+
+    fn event(&mut self, game: &mut G, event: &Event<'_>, network: &mut Network) {
+        if let Event::Connected(client) = *event {
+            (self.access)(game).connect(client, network);
+        }
+    }
+}

@@ -1,0 +1,344 @@
+//! Reads the stream. Whatever a packet says is stored at once, because it has been acknowledged.
+
+use super::timeline::{Change, FieldsAt};
+use super::{ClientEvent, ReplicationClient};
+use crate::replication::ids::HANDLE_BITS;
+use crate::replication::stream::codes::{read_age, read_gap, read_narrow, read_unsigned};
+use crate::replication::stream::fields::Numbering;
+use crate::replication::stream::messages::{Addressed, EntityNotice, EntityRequest};
+use crate::replication::stream::{Course, Header, RecordKind, Status};
+use crate::replication::{ComponentId, EntityId, Motion, Payload, PrefabId};
+use crate::service::{Context, MessageId, Side};
+use crate::wire::{BitReader, DecodeError};
+
+/// Why a packet could not be used.
+enum Fault {
+    /// The server takes the client to have something that it has not.
+    OutOfStep,
+    Malformed(DecodeError),
+    TooManyEntities,
+}
+
+impl From<DecodeError> for Fault {
+    fn from(error: DecodeError) -> Self {
+        Self::Malformed(error)
+    }
+}
+
+/// The packet that is being read.
+struct Packet<'a> {
+    reader: BitReader<'a>,
+    length_bits: usize,
+    tick: i64,
+    copy: u32,
+    usual_component: u16,
+    status: Status,
+}
+
+impl ReplicationClient {
+    pub(super) fn take_packet(
+        &mut self,
+        bytes: &[u8],
+        large_token: Option<u32>,
+        context: &mut Context<'_>,
+    ) {
+        let tick = self.clock.count(context.message_tick());
+        if let (None, Some(now), Some(rate)) =
+            (large_token, context.server_time(), context.tick_rate())
+        {
+            self.clock.rate = rate;
+            self.clock.note_arrival(context.message_tick(), now);
+        }
+        let overflowed = self.timeline.is_full();
+        if overflowed {
+            self.clear();
+        }
+        let copy = self.timeline.keep(bytes);
+        let outcome = self.read_packet(bytes, tick, copy, large_token.is_some());
+        self.timeline.release(copy);
+
+        // These fail only on a connection that is ending, or so backed up that it soon will.
+        if let Some(token) = large_token {
+            context.send_to_server(&EntityRequest::GotLargeRecord { token }).ok();
+        }
+        match outcome {
+            Ok(()) if !overflowed => return,
+            Ok(()) | Err(Fault::OutOfStep) => {}
+            Err(Fault::Malformed(error)) => {
+                tracing::debug!(%error, "a malformed packet of entities")
+            }
+            Err(Fault::TooManyEntities) => {
+                return context.stop("the server sent more than max_entities entities");
+            }
+        }
+        self.stats.unusable_packets += 1;
+        // The packets that follow before the server can have heard will be no better.
+        let patience_ticks = i64::from(self.clock.rate.hertz()) / 4;
+        if self.asked_for_resend_at.is_none_or(|asked_at| tick > asked_at + patience_ticks) {
+            self.asked_for_resend_at = Some(tick);
+            context.send_to_server(&EntityRequest::Resend).ok();
+        }
+    }
+
+    pub(super) fn take_notice(&mut self, notice: EntityNotice<'_>, context: &Context<'_>) {
+        let tick = self.clock.count(context.message_tick());
+        let event = match notice {
+            EntityNotice::Refused { entity, component } => {
+                ClientEvent::WriteRefused(entity, component.map(ComponentId))
+            }
+            EntityNotice::Event(Addressed { entity, id, bytes }) => ClientEvent::Event(
+                entity,
+                Payload { id: MessageId::from_wire(id), bytes: bytes.into() },
+            ),
+        };
+        let is_allowed = !matches!(&event, ClientEvent::Event(_, payload) if !context.admits(payload.id, Side::Client));
+        self.stats.dropped_events +=
+            u64::from(!(is_allowed && self.pending_events.push(tick, event)));
+    }
+
+    fn read_packet(
+        &mut self,
+        bytes: &[u8],
+        tick: i64,
+        copy: u32,
+        is_large: bool,
+    ) -> Result<(), Fault> {
+        let mut reader = BitReader::new(bytes);
+        let header = Header::read(tick, &mut reader)?;
+        if let Some(status) = header.status {
+            self.take_status(status, tick);
+        }
+        let status = self.status.ok_or(Fault::OutOfStep)?;
+        if tick < status.entered_at {
+            return Ok(());
+        }
+        if !is_large {
+            self.count_packet(&header, tick);
+        }
+        let mut packet = Packet {
+            reader,
+            length_bits: bytes.len() * 8,
+            tick,
+            copy,
+            usual_component: header.usual_component,
+            status,
+        };
+        let (mut next_handle, mut outcome) = (0, Ok(()));
+        while let Some(gap) = read_gap(&mut packet.reader, header.gap_order)? {
+            let handle = next_handle + gap;
+            if handle >> HANDLE_BITS != 0 {
+                return Err(DecodeError::Invalid("handle").into());
+            }
+            match self.read_record(handle, &mut packet) {
+                Ok(()) => {}
+                Err(Fault::OutOfStep) => outcome = Err(Fault::OutOfStep),
+                Err(fault) => return Err(fault),
+            }
+            next_handle = handle + 1;
+        }
+        outcome
+    }
+
+    fn take_status(&mut self, status: Status, tick: i64) {
+        let fills_before = match self.status {
+            Some(known) if known.entered_at > status.entered_at => return,
+            Some(known) if known.entered_at == status.entered_at => known.fills,
+            _ => {
+                self.clear();
+                self.early_events.retain(|event| !matches!(event, ClientEvent::RoomEntered(_)));
+                self.early_events.push(ClientEvent::RoomEntered(status.room));
+                self.status = Some(Status { fills: 0, ..status });
+                0
+            }
+        };
+        if let Some(known) = self.status.as_mut().filter(|_| status.fills > fills_before) {
+            known.fills = status.fills;
+            self.complete_at = Some(tick);
+        }
+    }
+
+    fn count_packet(&mut self, header: &Header, tick: i64) {
+        if self.newest.is_none_or(|(newest, ..)| tick > newest) {
+            self.newest = Some((tick, 0, None));
+            self.stats.cut_ticks += u64::from(header.was_cut);
+        }
+        if let Some((_, arrived, total)) =
+            self.newest.as_mut().filter(|(newest, ..)| *newest == tick)
+        {
+            *arrived = arrived.saturating_add(1);
+            *total = total.or(header.is_last.then(|| header.part.saturating_add(1)));
+            self.stats.whole_ticks += u64::from(*total == Some(*arrived));
+        }
+    }
+
+    /// Reads the whole record, even if it then cannot be used.
+    #[inline]
+    fn read_record(&mut self, handle: usize, packet: &mut Packet<'_>) -> Result<(), Fault> {
+        let kind = RecordKind::read(&mut packet.reader)?;
+        match kind {
+            RecordKind::Spawn => return self.read_spawn(handle, packet),
+            RecordKind::Despawn => return self.read_despawn(handle, packet),
+            RecordKind::Motion | RecordKind::Fields | RecordKind::Both => {}
+        }
+        let has_course = kind != RecordKind::Fields;
+        let course = has_course
+            .then(|| Course::read(&mut packet.reader, packet.tick, &packet.status.scale))
+            .transpose()?;
+        let fields = (kind != RecordKind::Motion).then(|| self.read_fields(packet)).transpose()?;
+
+        let slot = self.store.slot(handle);
+        let Some(index) = slot.index.filter(|_| packet.tick >= slot.since) else {
+            // It may only have been overtaken by the despawn, or by the handle's next entity.
+            return if packet.tick < slot.decided_at { Ok(()) } else { Err(Fault::OutOfStep) };
+        };
+        if let Some((fields, _)) = fields {
+            let change = Change {
+                tick: fields.changed_at,
+                sent_at: packet.tick,
+                handle: handle as u32,
+                fields: Some(fields),
+            };
+            self.timeline.push(change);
+        }
+        course.map_or(Ok(()), |course| self.take_course(index as usize, &course, packet))
+    }
+
+    #[inline]
+    fn take_course(
+        &mut self,
+        index: usize,
+        course: &Course,
+        packet: &Packet<'_>,
+    ) -> Result<(), Fault> {
+        let (figure, ring) = (&mut self.store.figures[index], &mut self.store.rings[index]);
+        if figure.motion != if course.is_full { Motion::Full } else { Motion::Yaw } {
+            return Err(DecodeError::Invalid("motion").into());
+        }
+        let base = course.base_before.map(|tick| ring.newest_before(tick));
+        if base.is_some_and(|found| found.is_none()) {
+            return if ring.newest_start() >= Some(course.start()) {
+                Ok(())
+            } else {
+                Err(Fault::OutOfStep)
+            };
+        }
+        if ring.insert(course.resolve(base.flatten(), &packet.status.scale)) && figure.is_shown {
+            let (bends_at, expiry) = (course.start() - 2, &mut self.store.expiries[index]);
+            if self.clock.shown.is_some_and(|shown| shown > bends_at as f64) {
+                (figure.is_disturbed, *expiry) =
+                    (*expiry != i64::MIN || figure.is_disturbed, i64::MIN);
+            } else {
+                *expiry = bends_at.min(*expiry);
+            }
+        }
+        Ok(())
+    }
+
+    /// Validates a record's components. Returns where they lie, and whether they are all of them.
+    #[inline]
+    fn read_fields(&mut self, packet: &mut Packet<'_>) -> Result<(FieldsAt, bool), DecodeError> {
+        let changed_at = packet.tick - read_age(&mut packet.reader)?;
+        let (bit, usual) =
+            ((packet.length_bits - packet.reader.bits_left()) as u32, packet.usual_component);
+        let numbering =
+            Numbering { registry: &self.store.registry, shared_places: &self.shared_places, usual };
+        let is_whole = numbering.read(&mut packet.reader, &mut self.draft, |_, _, _, _| {})?;
+        Ok((
+            FieldsAt {
+                changed_at,
+                packet: packet.copy,
+                bit,
+                usual_component: usual,
+                is_staged: false,
+            },
+            is_whole,
+        ))
+    }
+
+    fn read_spawn(&mut self, handle: usize, packet: &mut Packet<'_>) -> Result<(), Fault> {
+        let reader = &mut packet.reader;
+        let generation = read_narrow::<u32>(reader, 0)?.wrapping_add(1);
+        let id = EntityId::new(packet.status.origin, generation, handle)
+            .ok_or(DecodeError::Invalid("generation"))?;
+        let prefab = PrefabId::new(read_narrow(reader, 2)?);
+        let registry = &self.store.registry;
+        let motion = registry.prefabs
+            [registry.prefab_place(prefab).map_err(|_| DecodeError::Invalid("prefab"))?]
+        .motion;
+        let placement = reader.read_bool()?.then(|| read_unsigned(reader, 8)).transpose()?;
+        let course = (motion != Motion::None)
+            .then(|| Course::read(reader, packet.tick, &packet.status.scale))
+            .transpose()?;
+        let (fields, is_whole) = self.read_fields(packet)?;
+        let fits = |course: Course| {
+            course.base_before.is_none() && course.is_full == (motion == Motion::Full)
+        };
+        if !is_whole || !course.is_none_or(fits) {
+            return Err(DecodeError::Invalid("spawn").into());
+        }
+
+        let Some(index) = self.admit(id, prefab, motion, placement, packet.tick)? else {
+            return Ok(());
+        };
+        // It shows from the first tick at which all of this was true.
+        let tick = course.map_or(fields.changed_at, |course| course.start().max(fields.changed_at));
+        let tick = if self.store.figures[index].is_shown { fields.changed_at } else { tick };
+        self.timeline.push(Change {
+            tick,
+            sent_at: packet.tick,
+            handle: handle as u32,
+            fields: Some(fields),
+        });
+        course.map_or(Ok(()), |course| self.take_course(index, &course, packet))
+    }
+
+    /// Finds or makes the entity that a spawn is for, unless later packets have done away with it.
+    fn admit(
+        &mut self,
+        id: EntityId,
+        prefab: PrefabId,
+        motion: Motion,
+        placement: Option<u64>,
+        tick: i64,
+    ) -> Result<Option<usize>, Fault> {
+        let store = &mut self.store;
+        let slot = store.slot(id.index());
+        let present = slot.index.map(|index| index as usize);
+        let is_latest = tick > slot.decided_at;
+        let (index, since) = match present {
+            Some(index) if store.figures[index].id == id => (index, slot.since.min(tick)),
+            _ if !is_latest => return Ok(None),
+            None if store.entities.len() >= self.config.max_entities => {
+                return Err(Fault::TooManyEntities);
+            }
+            _ => {
+                present.inspect(|&index| store.remove(index, &mut self.early_events));
+                (store.insert(id, prefab, motion, placement), tick)
+            }
+        };
+        store.entities[index].leaves_by.take_if(|_| is_latest);
+        let slot = store.slot_mut(id.index());
+        (slot.decided_at, slot.since) = (slot.decided_at.max(tick), since);
+        Ok(Some(index))
+    }
+
+    fn read_despawn(&mut self, handle: usize, packet: &mut Packet<'_>) -> Result<(), Fault> {
+        let tick = packet.tick - read_age(&mut packet.reader)?;
+        let slot = self.store.slot_mut(handle);
+        if packet.tick > slot.decided_at {
+            slot.decided_at = packet.tick;
+            if let Some(index) = slot.index
+                && let leaves_by @ None = &mut self.store.entities[index as usize].leaves_by
+            {
+                *leaves_by = Some(packet.tick);
+                self.timeline.push(Change {
+                    tick,
+                    sent_at: packet.tick,
+                    handle: handle as u32,
+                    fields: None,
+                });
+            }
+        }
+        Ok(())
+    }
+}

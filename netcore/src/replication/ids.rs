@@ -1,0 +1,131 @@
+use std::fmt;
+use std::num::NonZeroU64;
+
+use crate::service::MessageId;
+use crate::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout};
+
+/// How many bits name an entity in the stream, which bounds the entities of one server.
+pub(super) const HANDLE_BITS: u32 = 20;
+const GENERATION_BITS: u32 = 28;
+
+/// Names an entity, on the server and on every client. A server never gives the same id twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(NonZeroU64);
+
+impl EntityId {
+    pub(super) const MAX_GENERATION: u32 = (1 << GENERATION_BITS) - 1;
+
+    /// The id that [`to_bits`](Self::to_bits) gave. No id is zero.
+    pub const fn from_bits(bits: u64) -> Option<Self> {
+        match NonZeroU64::new(bits) {
+            Some(bits) => Some(Self(bits)),
+            None => None,
+        }
+    }
+
+    /// The id as a number, whose parts mean nothing to a game.
+    pub const fn to_bits(self) -> u64 {
+        self.0.get()
+    }
+
+    /// A small number that no other living entity has, to index a game's own arrays by.
+    #[inline]
+    pub const fn index(self) -> usize {
+        (self.0.get() & ((1 << HANDLE_BITS) - 1)) as usize
+    }
+
+    /// The id holds its handle, so that finding an entity takes no hashing.
+    pub(super) fn new(origin: u16, generation: u32, handle: usize) -> Option<Self> {
+        let lineage = u64::from(origin) << GENERATION_BITS | u64::from(generation);
+        let possible = (1..=Self::MAX_GENERATION).contains(&generation);
+        Self::from_bits(lineage << HANDLE_BITS | handle as u64).filter(|_| possible)
+    }
+}
+
+impl fmt::Display for EntityId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "entity {:x}", self.0)
+    }
+}
+
+impl Encode for EntityId {
+    const LAYOUT: Layout = Layout::named("entity id");
+
+    fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
+        writer.write_varint(self.0.get())
+    }
+}
+
+impl Decode<'_> for EntityId {
+    fn decode(reader: &mut BitReader<'_>) -> Result<Self, DecodeError> {
+        Self::from_bits(reader.read_varint()?).ok_or(DecodeError::Invalid("entity id"))
+    }
+}
+
+/// The number that stands for a type of component. The game and the library each have a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ComponentId(pub(super) u16);
+
+impl ComponentId {
+    /// An id in the game's range.
+    ///
+    /// # Panics
+    /// If `number` is over 32,767. In a constant, that is a compile error.
+    pub const fn game(number: u16) -> Self {
+        assert!(number <= MessageId::MAX_NUMBER, "a component id is at most 32767");
+        Self(number << 1)
+    }
+
+    /// An id in the range reserved for this library. A game must not define components there.
+    ///
+    /// # Panics
+    /// As [`game`](Self::game).
+    pub const fn library(number: u16) -> Self {
+        Self(Self::game(number).0 | 1)
+    }
+}
+
+impl fmt::Display for ComponentId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let range = if self.0 & 1 == 1 { "library id" } else { "id" };
+        write!(formatter, "component {range} {}", self.0 >> 1)
+    }
+}
+
+/// The number that stands for a [`Prefab`](super::Prefab).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PrefabId(u16);
+
+impl PrefabId {
+    /// The id with this number.
+    pub const fn new(number: u16) -> Self {
+        Self(number)
+    }
+
+    /// The id's number.
+    pub const fn get(self) -> u16 {
+        self.0
+    }
+}
+
+impl fmt::Display for PrefabId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "prefab id {}", self.0)
+    }
+}
+
+/// A world of its own, such as a lobby or a match. Entities and clients start in the default, 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RoomId(u32);
+
+impl RoomId {
+    /// The room with this number. Rooms need no setting up.
+    pub const fn new(number: u32) -> Self {
+        Self(number)
+    }
+
+    /// The room's number.
+    pub const fn get(self) -> u32 {
+        self.0
+    }
+}

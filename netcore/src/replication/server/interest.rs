@@ -1,0 +1,226 @@
+//! Decides which entities one client should have.
+
+use super::Viewpoint;
+use super::ledger::{Ledger, OWNED};
+use super::world::World;
+use crate::replication::bitset::ones;
+use crate::replication::pose::{difference, length_squared};
+use crate::replication::schema::Census;
+use crate::replication::{EntityId, Motion, PrefabId, Relevance, RoomId};
+use crate::service::{ClientId, Key};
+
+/// How often distances are looked at. Anything else that changes who sees what counts at once.
+const REFRESHES_PER_SECOND: u32 = 5;
+
+pub(super) type Rule = dyn Fn(&Candidate) -> bool + Send + Sync;
+
+/// An entity that a client would see, as the game's own rule is asked about it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Who would see it.
+    pub client: ClientId,
+    /// The entity.
+    pub entity: EntityId,
+    /// Its kind.
+    pub prefab: PrefabId,
+    /// Where it is, or its topmost ancestor.
+    pub position: [f32; 3],
+}
+
+/// The game's word on whether one client sees one entity in its room. An owner always does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    /// The entity's relevance, the client's viewpoints and the game's rule decide.
+    Usual,
+    /// It does.
+    Shown,
+    /// It does not.
+    Hidden,
+}
+
+#[derive(Debug)]
+pub(super) struct Interest {
+    pub(super) room: RoomId,
+    pub(super) viewpoints: Vec<Viewpoint>,
+    refreshed_viewpoints: Vec<Viewpoint>,
+    /// Entities that are shown or hidden, in the order of their handles.
+    exceptions: Vec<(EntityId, bool)>,
+    lacking_prefab_places: Vec<u16>,
+}
+
+impl Interest {
+    pub(super) fn new(lacking: &[Key], world: &World) -> Self {
+        let prefabs = (0..).zip(&world.registry.prefabs);
+        let lacking = prefabs.filter(|(_, prefab)| lacking.contains(&Key::prefab(prefab.id.get())));
+        Self {
+            room: RoomId::default(),
+            viewpoints: world
+                .config
+                .sees_all_at_first
+                .then_some(Viewpoint::EVERYTHING)
+                .into_iter()
+                .collect(),
+            refreshed_viewpoints: Vec::new(),
+            exceptions: Vec::new(),
+            lacking_prefab_places: lacking.map(|(place, _)| place).collect(),
+        }
+    }
+
+    pub(super) fn set_visibility(&mut self, entity: EntityId, visibility: Visibility) {
+        let found = self.exception(entity.index());
+        found.map(|index| self.exceptions.remove(index)).ok();
+        if visibility != Visibility::Usual {
+            self.exceptions.insert(
+                found.unwrap_or_else(|index| index),
+                (entity, visibility == Visibility::Shown),
+            );
+        }
+    }
+
+    pub(super) fn needs_grid(&self) -> bool {
+        !self.viewpoints.iter().any(Viewpoint::sees_everything)
+    }
+
+    pub(super) fn distance_m(&self, position: [f32; 3]) -> f32 {
+        let squares = self
+            .viewpoints
+            .iter()
+            .map(|viewpoint| length_squared(difference(position, viewpoint.position)));
+        squares.reduce(f32::min).map_or(0.0, f32::sqrt)
+    }
+
+    /// Begins the spawns and despawns that this tick calls for. A fill sends everything afresh.
+    pub(super) fn update(
+        &mut self,
+        client: ClientId,
+        begins_fill: bool,
+        world: &World,
+        ledger: &mut Ledger,
+    ) {
+        if !world.touched.is_empty() {
+            self.exceptions.retain(|&(entity, _)| world.exists(entity));
+        }
+        let mut review = Review { interest: self, client, world, ledger };
+        world.touched.iter().for_each(|&handle| review.consider(handle as usize));
+
+        // Clients take turns, so that every tick has about the same work.
+        let interval_ticks = (world.rate.hertz() / REFRESHES_PER_SECOND).max(1);
+        let is_turn =
+            (world.tick as u64).wrapping_add(client.get()).is_multiple_of(interval_ticks.into());
+        let has_moved = self.viewpoints.len() != self.refreshed_viewpoints.len()
+            || self
+                .viewpoints
+                .iter()
+                .zip(&self.refreshed_viewpoints)
+                .any(|(now, then)| now.differs_much(then));
+        let may_drift = self.needs_grid() || world.rule.is_some();
+        if begins_fill {
+            review.fill();
+        } else if has_moved || (is_turn && may_drift) {
+            review.refresh();
+        } else {
+            return;
+        }
+        self.refreshed_viewpoints.clone_from(&self.viewpoints);
+    }
+
+    fn exception(&self, handle: usize) -> Result<usize, usize> {
+        self.exceptions.binary_search_by_key(&handle, |(entity, _)| entity.index())
+    }
+}
+
+struct Review<'a> {
+    interest: &'a Interest,
+    client: ClientId,
+    world: &'a World,
+    ledger: &'a mut Ledger,
+}
+
+impl Review<'_> {
+    fn fill(&mut self) {
+        for handle in 0..self.world.used {
+            self.consider(handle);
+            if self.ledger.held.contains(handle) {
+                self.ledger.begin_spawn(handle, self.owns(handle), true, self.world.tick);
+            }
+        }
+    }
+
+    fn refresh(&mut self) {
+        let (world, interest) = (self.world, self.interest);
+        if !interest.needs_grid() {
+            return (0..world.used).for_each(|handle| self.consider(handle));
+        }
+        for word in 0..self.ledger.held.words.len() {
+            for handle in ones(self.ledger.held.words[word]).map(|bit| word * 64 + bit) {
+                if !self.wants(handle, true) {
+                    self.ledger.begin_despawn(handle, world.tick);
+                }
+            }
+        }
+        for viewpoint in &interest.viewpoints {
+            world.grid.visit_near(viewpoint.position, viewpoint.radius_m, |entry| {
+                if !self.ledger.held.contains(entry.handle as usize)
+                    & viewpoint.covers(entry.position, false)
+                {
+                    self.consider(entry.handle as usize);
+                }
+            });
+        }
+        if world.rule.is_some() {
+            world.grid.everywhere.iter().for_each(|&handle| self.consider(handle as usize));
+        }
+    }
+
+    fn consider(&mut self, handle: usize) {
+        let (is_held, is_owner) = (self.ledger.held.contains(handle), self.owns(handle));
+        match (is_held, self.wants(handle, is_held)) {
+            (true, false) => self.ledger.begin_despawn(handle, self.world.tick),
+            (false, false) => {}
+            // A client that gains or loses an entity is due other fields of it.
+            (true, true) if is_owner == (self.ledger.entries[handle].flags & OWNED != 0) => {}
+            (_, true) => self.ledger.begin_spawn(handle, is_owner, false, self.world.tick),
+        }
+    }
+
+    fn owns(&self, handle: usize) -> bool {
+        self.world.presences[handle].owner == Some(self.client)
+    }
+
+    #[inline]
+    fn wants(&self, handle: usize, is_held: bool) -> bool {
+        let Self { interest, client, world, .. } = *self;
+        let presence = &world.presences[handle];
+        if !presence.is_alive
+            || presence.room != interest.room
+            || interest.lacking_prefab_places.contains(&presence.prefab_place)
+        {
+            return false;
+        }
+        if presence.owner == Some(client) {
+            return true;
+        }
+        if let Ok(index) = interest.exception(handle) {
+            return interest.exceptions[index].1;
+        }
+        let root = &world.movers[presence.root as usize];
+        let is_relevant = match presence.relevance {
+            Relevance::Nearby if root.motion != Motion::None => {
+                interest.viewpoints.iter().any(|viewpoint| viewpoint.covers(root.position, is_held))
+            }
+            Relevance::Nearby | Relevance::Always => true,
+            Relevance::Private => false,
+        };
+        is_relevant
+            && world.rule.as_ref().is_none_or(|rule| {
+                let candidate = |entity| Candidate {
+                    client,
+                    entity,
+                    prefab: world.prefab(handle).id,
+                    position: root.position,
+                };
+                world.movers[handle].id.is_some_and(|entity| rule(&candidate(entity)))
+            })
+    }
+}

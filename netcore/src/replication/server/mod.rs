@@ -1,0 +1,124 @@
+//! The server's half: a mirror of the game's entities, and a stream for each client.
+//!
+//! Work is done once for each change, in [`World::commit`]. Each client's [`Observer`] then only
+//! reads the world, picks the records that its client needs, and copies their bits.
+
+mod clients;
+mod config;
+mod entities;
+mod grid;
+mod interest;
+mod ledger;
+mod motion;
+mod observer;
+mod packing;
+mod records;
+mod requests;
+mod selection;
+mod send;
+mod view;
+mod world;
+
+use std::fmt;
+
+pub use config::ReplicationConfig;
+pub(super) use entities::MAX_ANCESTORS;
+pub use interest::{Candidate, Visibility};
+pub use observer::StreamStats;
+use observer::{Observer, Scratch};
+use requests::Inbox;
+pub use requests::{OwnerWrite, ServerEvent};
+pub use send::Job;
+use send::PendingEvent;
+pub use view::{Frustum, Viewpoint};
+use world::World;
+
+use super::column::Draft;
+use super::stream::messages::{EntityRequest, OwnerPose};
+use super::{Registry, ReplicationError};
+use crate::service::{Event, Module, ModuleContext, Network, Protocol, ProtocolError};
+use crate::time::Tick;
+
+/// Holds a quantised copy of the game's entities, and sends each client what it needs of them.
+///
+/// Changes take effect together, at the next [`send`](Self::send). Entities outlive a stop of the
+/// service. The [module's page](super) has an example.
+pub struct ReplicationServer {
+    world: World,
+    /// In the order of their clients' ids.
+    observers: Vec<Observer>,
+    /// One for each job that may run at once.
+    scratches: Vec<Scratch>,
+    sent_tick: Option<Tick>,
+    events: Vec<PendingEvent>,
+    inbox: Inbox,
+    draft: Box<Draft>,
+    buffer: Vec<u8>,
+}
+
+impl ReplicationServer {
+    /// A server without entities.
+    pub fn new(registry: &Registry, config: ReplicationConfig) -> Result<Self, ReplicationError> {
+        config.check()?;
+        Ok(Self {
+            world: World::new(registry.clone(), config),
+            observers: Vec::new(),
+            scratches: Vec::new(),
+            sent_tick: None,
+            events: Vec::new(),
+            inbox: Inbox::default(),
+            draft: Draft::new(),
+            buffer: Vec::new(),
+        })
+    }
+
+    /// The module that joins this server to a service. `access` finds it in the game's state.
+    pub fn module<G: 'static>(&self, access: fn(&mut G) -> &mut Self) -> impl Module<G> + use<G> {
+        ServerModule { registry: self.world.registry.clone(), access }
+    }
+}
+
+impl fmt::Debug for ReplicationServer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("ReplicationServer");
+        fields
+            .field("entities", &self.entity_count())
+            .field("clients", &self.observers.len())
+            .finish_non_exhaustive()
+    }
+}
+
+struct ServerModule<G> {
+    registry: Registry,
+    access: fn(&mut G) -> &mut ReplicationServer,
+}
+
+impl<G: 'static> Module<G> for ServerModule<G> {
+    fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
+        self.registry.add_to(protocol)
+    }
+
+    fn start_server(&mut self, game: &mut G, context: &mut ModuleContext<'_, G>) {
+        const ADDED: &str = "the module added its messages";
+        let access = self.access;
+        access(game).sent_tick = None;
+        context
+            .register_fn::<EntityRequest>(move |game, request, context| {
+                access(game).take_request(request, context)
+            })
+            .expect(ADDED);
+        context
+            .register_fn::<OwnerPose>(move |game, pose, context| {
+                access(game).take_pose(pose, context)
+            })
+            .expect(ADDED);
+    }
+
+    fn event(&mut self, game: &mut G, event: &Event<'_>, network: &mut Network) {
+        match *event {
+            Event::ClientConnected(client) => (self.access)(game).add_client(client, network),
+            Event::ClientDisconnected(client, _) => (self.access)(game).remove_client(client),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Watches each entity for straying from the line that its clients follow.
+
+use super::ReplicationConfig;
+use crate::replication::pose::{along, difference, dot, length_squared, turn_degrees};
+use crate::replication::stream::{SERVER_SEGMENTS, Scale, Segment};
+use crate::replication::{Axis, EntityId, Motion, Pose, Rotation};
+
+/// What is read for every entity on every tick. Velocities are in metres a tick.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Mover {
+    /// Set while the entity lives.
+    pub(super) id: Option<EntityId>,
+    pub(super) motion: Motion,
+    forced: Option<Cut>,
+    pub(super) position: [f32; 3],
+    yaw_degrees: f32,
+    last_position: [f32; 3],
+    last_velocity: [f32; 3],
+    mean_velocity: [f32; 3],
+    line: Line,
+}
+
+/// The newest segment, as a client computes it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Line {
+    origin: [f32; 3],
+    velocity: [f32; 3],
+    yaw_degrees: f32,
+    age_ticks: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cut {
+    First,
+    Teleport,
+}
+
+/// What is read only when an entity changes course, or has a full rotation.
+#[derive(Clone, Debug, Default)]
+pub(super) struct History {
+    /// The number of the newest segment. Each lies at its number, round the ring.
+    pub(super) version: u16,
+    /// How many of the ring's segments are this entity's.
+    pub(super) count: u8,
+    segments: [Segment; SERVER_SEGMENTS],
+    quaternion: [f32; 4],
+    shown_quaternion: [f32; 4],
+}
+
+/// One tick's check.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Check {
+    tick: i64,
+    elapsed_ticks: f32,
+    per_tick: f32,
+    tolerance_m_squared: f32,
+    tolerance_degrees: f32,
+    /// The dot product of two quaternions that are just the tolerance apart.
+    least_alignment: f32,
+    scale: Scale,
+}
+
+impl Check {
+    pub(super) fn new(
+        tick: i64,
+        elapsed_ticks: u32,
+        config: &ReplicationConfig,
+        scale: Scale,
+    ) -> Self {
+        Self {
+            tick,
+            elapsed_ticks: elapsed_ticks as f32,
+            per_tick: 1.0 / elapsed_ticks as f32,
+            tolerance_m_squared: config.tolerance_m * config.tolerance_m,
+            tolerance_degrees: config.tolerance_degrees,
+            least_alignment: (config.tolerance_degrees.to_radians() / 2.0).cos(),
+            scale,
+        }
+    }
+}
+
+impl History {
+    /// The segment this many before the newest.
+    #[inline]
+    pub(super) fn back(&self, steps: u16) -> &Segment {
+        &self.segments[usize::from(self.version.wrapping_sub(steps)) % SERVER_SEGMENTS]
+    }
+
+    /// That segment and the start of its successor, if the ring still has it.
+    #[inline]
+    pub(super) fn base(&self, steps: u16) -> Option<(&Segment, i64)> {
+        (1..self.count.into())
+            .contains(&steps)
+            .then(|| (self.back(steps), self.back(steps - 1).start))
+    }
+}
+
+impl Mover {
+    pub(super) fn new(id: Option<EntityId>, motion: Motion) -> Self {
+        Self {
+            id,
+            motion,
+            forced: Some(Cut::First),
+            position: [0.0; 3],
+            yaw_degrees: 0.0,
+            last_position: [0.0; 3],
+            last_velocity: [0.0; 3],
+            mean_velocity: [0.0; 3],
+            line: Line::default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn set_pose(&mut self, pose: Pose, history: &mut History, up: Axis) {
+        self.position = pose.position;
+        if self.motion == Motion::Full {
+            history.quaternion = pose.rotation.to_quaternion(up);
+        } else {
+            let degrees = pose.rotation.to_yaw_degrees(up);
+            self.yaw_degrees = if degrees.abs() < 3600.0 { degrees } else { degrees % 360.0 };
+        }
+    }
+
+    pub(super) fn pose(&self, history: &History) -> Pose {
+        match self.motion {
+            Motion::Full => Pose::with_quaternion(self.position, history.quaternion),
+            _ => Pose::with_yaw(self.position, self.yaw_degrees),
+        }
+    }
+
+    pub(super) fn teleport(&mut self) {
+        self.forced.get_or_insert(Cut::Teleport);
+    }
+
+    /// Makes the next segment the first, as when the units change.
+    pub(super) fn forget(&mut self) {
+        self.forced = Some(Cut::First);
+    }
+
+    /// Moves on to the check's tick. Returns whether that took a new segment.
+    #[inline]
+    pub(super) fn advance(&mut self, history: &mut History, check: &Check) -> bool {
+        let velocity =
+            difference(self.position, self.last_position).map(|part| part * check.per_tick);
+        self.line.age_ticks += check.elapsed_ticks;
+        let error = along(
+            difference(self.line.origin, self.position),
+            self.line.velocity,
+            self.line.age_ticks,
+        );
+        let has_turned = if self.motion == Motion::Full {
+            dot(history.quaternion, history.shown_quaternion).abs() < check.least_alignment
+        } else {
+            turn_degrees(self.line.yaw_degrees, self.yaw_degrees).abs() > check.tolerance_degrees
+        };
+        let strays = (length_squared(error) > check.tolerance_m_squared)
+            | has_turned
+            | self.forced.is_some();
+        if strays {
+            self.cut(velocity, history, check);
+        } else {
+            self.remember(velocity);
+        }
+        strays
+    }
+
+    #[inline]
+    fn remember(&mut self, velocity: [f32; 3]) {
+        self.mean_velocity =
+            along(self.mean_velocity, difference(velocity, self.mean_velocity), 0.25);
+        (self.last_position, self.last_velocity) = (self.position, velocity);
+    }
+
+    #[inline(never)]
+    fn cut(&mut self, velocity: [f32; 3], history: &mut History, check: &Check) {
+        let (scale, forced) = (&check.scale, self.forced.take());
+        let expected = if forced.is_some() {
+            (self.last_position, self.last_velocity, self.mean_velocity) =
+                (self.position, [0.0; 3], [0.0; 3]);
+            [0.0; 3]
+        } else {
+            self.expected_velocity(velocity, check)
+        };
+        let is_full = self.motion == Motion::Full;
+        let rotation = if is_full {
+            Rotation::Quaternion(history.quaternion)
+        } else {
+            Rotation::YawDegrees(self.yaw_degrees)
+        };
+        let segment = Segment {
+            start: check.tick,
+            position: Scale::quantize(self.position, scale.step_m),
+            velocity: Scale::quantize(expected, scale.velocity_step_m()),
+            rotation: scale.quantize_rotation(rotation),
+            since_teleport_ticks: match forced {
+                Some(Cut::First) => Segment::NEVER,
+                Some(Cut::Teleport) => 0,
+                None => history.back(0).since_teleport_at(check.tick),
+            },
+        };
+        history.version = history.version.wrapping_add(1);
+        history.count = if forced == Some(Cut::First) {
+            1
+        } else {
+            (history.count + 1).min(SERVER_SEGMENTS as u8)
+        };
+        history.segments[usize::from(history.version) % SERVER_SEGMENTS] = segment;
+        if is_full {
+            history.shown_quaternion = scale.quaternion(segment.rotation);
+        }
+        self.line = Line {
+            origin: segment.position_m(0.0, scale),
+            velocity: segment.velocity_m(scale),
+            yaw_degrees: segment.rotation as f32 * scale.yaw_step_degrees(),
+            age_ticks: 0.0,
+        };
+    }
+
+    /// The velocity that should keep the next segment close for longest.
+    fn expected_velocity(&mut self, velocity: [f32; 3], _check: &Check) -> [f32; 3] {
+        self.remember(velocity);
+        velocity
+    }
+}

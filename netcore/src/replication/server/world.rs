@@ -1,0 +1,376 @@
+//! The mirror of the game's entities, in arrays by handle.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::ReplicationConfig;
+use super::grid::Grid;
+use super::interest::Rule;
+use super::motion::{Check, History, Mover};
+use super::records::Prepared;
+use crate::replication::bitset::{BitSet, ones};
+use crate::replication::column::{Column, Components, Draft};
+use crate::replication::schema::Census;
+use crate::replication::stream::Scale;
+use crate::replication::{EntityId, Motion, Prefab, Registry, Relevance, ReplicationError, RoomId};
+use crate::service::ClientId;
+use crate::time::TickRate;
+
+/// A freed handle rests this long, so that clients show its entity's end at the right tick.
+const QUARANTINE_S: i64 = 2;
+
+pub(super) struct World {
+    pub(super) registry: Registry,
+    pub(super) config: ReplicationConfig,
+    pub(super) rule: Option<Box<Rule>>,
+    pub(super) tick: i64,
+    pub(super) rate: TickRate,
+    pub(super) scale: Scale,
+
+    pub(super) entities: Vec<Entity>,
+    pub(super) presences: Vec<Presence>,
+    pub(super) movers: Vec<Mover>,
+    pub(super) histories: Vec<History>,
+    pub(super) columns: Vec<StampedColumn>,
+    /// Pairs of a parent's handle and a child's.
+    pub(super) children: BTreeSet<(u32, u32)>,
+    pub(super) placed: BTreeMap<(RoomId, u64), EntityId>,
+    pub(super) living: usize,
+    /// How many handles have ever been used. The arrays are longer.
+    pub(super) used: usize,
+    quarantine: VecDeque<(u32, i64)>,
+
+    /// Entities for which this tick may change who sees them.
+    pub(super) touched: Vec<u32>,
+    /// Entities with something to send this tick, as a list and as a set.
+    active: Vec<u32>,
+    pub(super) dirty: BitSet,
+    pub(super) prepared: Vec<Prepared>,
+    pub(super) all_places: Vec<u16>,
+    pub(super) usual_place: u16,
+    pub(super) grid: Grid,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Entity {
+    pub(super) generation: u32,
+    pub(super) placement: Option<u64>,
+    pub(super) parent: Option<u32>,
+    pub(super) components: Components,
+    /// Counts the ticks in which its fields changed.
+    pub(super) version: u32,
+    /// The version at which a component was last added or removed.
+    pub(super) structure_version: u32,
+    /// When its fields last changed, or it was despawned.
+    pub(super) changed_at: i64,
+    /// How many segments ago its motion and its fields changed in one tick.
+    pub(super) segments_since_joint: u16,
+    /// In how many more ticks each part is sent unasked.
+    pub(super) motion_sends: u8,
+    pub(super) fields_sends: u8,
+    change: Option<Change>,
+    is_touched: bool,
+    is_active: bool,
+}
+
+/// What has happened to an entity's fields since the last tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    /// Cheap enough to send twice, and wrong for as long as it is late.
+    Flags,
+    Other,
+}
+
+/// What decides who sees an entity.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Presence {
+    pub(super) is_alive: bool,
+    pub(super) relevance: Relevance,
+    pub(super) prefab_place: u16,
+    pub(super) room: RoomId,
+    /// The topmost of its ancestors, whose position counts as its own.
+    pub(super) root: u32,
+    pub(super) owner: Option<ClientId>,
+}
+
+#[derive(Debug)]
+pub(super) struct StampedColumn {
+    pub(super) column: Column,
+    /// For each field, the entity's version at which it last changed.
+    pub(super) stamps: Vec<u32>,
+    recent_changes: u32,
+}
+
+impl World {
+    pub(super) fn new(registry: Registry, config: ReplicationConfig) -> Self {
+        let rate = TickRate::default();
+        let column = |schema| StampedColumn {
+            column: Column::new(schema),
+            stamps: Vec::new(),
+            recent_changes: 0,
+        };
+        Self {
+            rule: None,
+            tick: 0,
+            rate,
+            scale: Scale::new(config.tolerance_m, config.tolerance_degrees, config.up, rate),
+            entities: Vec::new(),
+            presences: Vec::new(),
+            movers: Vec::new(),
+            histories: Vec::new(),
+            columns: registry.components.iter().map(column).collect(),
+            children: BTreeSet::new(),
+            placed: BTreeMap::new(),
+            living: 0,
+            used: 0,
+            quarantine: VecDeque::new(),
+            touched: Vec::new(),
+            active: Vec::new(),
+            dirty: BitSet::default(),
+            prepared: Vec::new(),
+            all_places: registry.shared_places(&[]),
+            usual_place: 0,
+            grid: Grid::default(),
+            registry,
+            config,
+        }
+    }
+
+    /// The handle of a living entity.
+    #[inline]
+    pub(super) fn find(&self, entity: EntityId) -> Result<usize, ReplicationError> {
+        self.exists(entity).then_some(entity.index()).ok_or(ReplicationError::NoEntity(entity))
+    }
+
+    pub(super) fn prefab(&self, handle: usize) -> &Prefab {
+        &self.registry.prefabs[usize::from(self.presences[handle].prefab_place)]
+    }
+
+    #[inline]
+    pub(super) fn position(&self, presence: &Presence) -> [f32; 3] {
+        self.movers[presence.root as usize].position
+    }
+
+    pub(super) fn children_of(&self, handle: usize) -> impl Iterator<Item = usize> {
+        self.children
+            .range((handle as u32, 0)..=(handle as u32, u32::MAX))
+            .map(|&(_, child)| child as usize)
+    }
+
+    pub(super) fn spawn(&mut self, prefab_place: usize) -> Result<EntityId, ReplicationError> {
+        let handle = self
+            .free_handle()
+            .ok_or(ReplicationError::Full("the server has max_entities entities"))?;
+        let Prefab { motion, relevance, .. } = self.registry.prefabs[prefab_place];
+        let entity = &mut self.entities[handle];
+        (entity.generation, entity.placement, entity.parent) = (entity.generation + 1, None, None);
+        entity.segments_since_joint = u16::MAX;
+        let id = EntityId::new(self.config.origin, entity.generation, handle)
+            .expect("a worn-out handle is not freed");
+        self.movers[handle] = Mover::new(Some(id), motion);
+        self.movers[handle].set_pose(
+            Default::default(),
+            &mut self.histories[handle],
+            self.config.up,
+        );
+        self.presences[handle] = Presence {
+            is_alive: true,
+            relevance,
+            prefab_place: prefab_place as u16,
+            room: RoomId::default(),
+            root: handle as u32,
+            owner: None,
+        };
+        self.living += 1;
+        self.note_structure(handle);
+        self.touch(handle);
+        Ok(id)
+    }
+
+    /// Ends one entity, which must have no children left.
+    pub(super) fn despawn(&mut self, handle: usize) {
+        let entity = &mut self.entities[handle];
+        entity.components.release_all(|place, row| self.columns[place].column.release(row));
+        if let Some(parent) = entity.parent.take() {
+            self.children.remove(&(parent, handle as u32));
+        }
+        if let Some(placement) = entity.placement {
+            self.placed.remove(&(self.presences[handle].room, placement));
+        }
+        if entity.generation < EntityId::MAX_GENERATION {
+            self.quarantine.push_back((handle as u32, self.tick));
+        }
+        self.movers[handle] = Mover::new(None, Motion::None);
+        self.presences[handle].is_alive = false;
+        self.living -= 1;
+        self.note_structure(handle);
+        self.touch(handle);
+    }
+
+    /// Stores a component, adding it if need be.
+    #[inline]
+    pub(super) fn store(&mut self, handle: usize, place: usize, draft: &Draft) {
+        let (schema, stamped) = (&self.registry.components[place], &mut self.columns[place]);
+        let entity = &mut self.entities[handle];
+        let existing = entity.components.row(place);
+        let row = existing.unwrap_or_else(|| {
+            let row = stamped.column.allocate();
+            stamped.stamps.resize(stamped.stamps.len().max(stamped.column.span(row).end), 0);
+            entity.components.insert(place, row);
+            row
+        });
+        let changed = stamped.column.merge(row, draft, schema.all_fields());
+        let (stamps, version) =
+            (&mut stamped.stamps[stamped.column.span(row)], entity.version.wrapping_add(1));
+        if existing.is_none() {
+            stamps.fill(version);
+            self.note_structure(handle);
+        } else if changed != 0 {
+            ones(changed).for_each(|field| stamps[field] = version);
+            stamped.recent_changes = stamped.recent_changes.saturating_add(256);
+            let change =
+                if changed & !schema.flag_fields == 0 { Change::Flags } else { Change::Other };
+            self.note_change(handle, change);
+        }
+    }
+
+    /// Removes a component, and returns whether it was there.
+    pub(super) fn discard(&mut self, handle: usize, place: usize) -> bool {
+        let Some(row) = self.entities[handle].components.remove(place) else { return false };
+        self.columns[place].column.release(row);
+        self.note_structure(handle);
+        true
+    }
+
+    /// Has every client reconsider whether it sees the entity.
+    pub(super) fn touch(&mut self, handle: usize) {
+        if !std::mem::replace(&mut self.entities[handle].is_touched, true) {
+            self.touched.push(handle as u32);
+        }
+    }
+
+    /// Begins a run of the server, whose tick rate may call for other units.
+    pub(super) fn restart(&mut self, rate: TickRate) {
+        let ReplicationConfig { tolerance_m, tolerance_degrees, up, .. } = self.config;
+        (self.rate, self.scale) = (rate, Scale::new(tolerance_m, tolerance_degrees, up, rate));
+        self.movers.iter_mut().for_each(Mover::forget);
+    }
+
+    /// Makes all that has changed one tick's worth, and prepares its records.
+    pub(super) fn commit(&mut self, elapsed_ticks: u32) {
+        self.tick += i64::from(elapsed_ticks);
+        let check = Check::new(self.tick, elapsed_ticks, &self.config, self.scale);
+        for handle in 0..self.used {
+            let mover = &mut self.movers[handle];
+            if mover.motion != Motion::None && mover.advance(&mut self.histories[handle], &check) {
+                self.note_cut(handle);
+            }
+        }
+        let busiest = (0..).zip(&self.columns).max_by_key(|(_, column)| column.recent_changes);
+        self.usual_place = busiest.map_or(0, |(place, _)| place);
+        self.columns
+            .iter_mut()
+            .for_each(|column| column.recent_changes -= column.recent_changes / 16);
+
+        self.dirty.clear();
+        let mut active = std::mem::take(&mut self.active);
+        active.retain(|&handle| self.commit_entity(handle as usize));
+        self.active = active;
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        self.touched.drain(..).for_each(|handle| self.entities[handle as usize].is_touched = false);
+    }
+
+    /// Returns whether the entity has more to send in the next tick.
+    fn commit_entity(&mut self, handle: usize) -> bool {
+        let entity = &mut self.entities[handle];
+        if let Some(change) = entity.change.take() {
+            (entity.version, entity.changed_at) = (entity.version.wrapping_add(1), self.tick);
+            entity.fields_sends = if change == Change::Flags { 2 } else { 1 };
+        }
+        if self.presences[handle].is_alive {
+            self.prepared[handle] = self.prepare(handle);
+            self.dirty.insert(handle);
+        }
+        let entity = &mut self.entities[handle];
+        entity.motion_sends = entity.motion_sends.saturating_sub(1);
+        entity.fields_sends = entity.fields_sends.saturating_sub(1);
+        entity.is_active = entity.motion_sends > 0 || entity.fields_sends > 0;
+        entity.is_active
+    }
+
+    fn note_cut(&mut self, handle: usize) {
+        let sends = if self.prefab(handle).repeats_motion { 3 } else { 1 };
+        let entity = &mut self.entities[handle];
+        entity.motion_sends = sends;
+        entity.segments_since_joint =
+            if entity.change.is_some() { 0 } else { entity.segments_since_joint.saturating_add(1) };
+        self.activate(handle);
+    }
+
+    fn note_structure(&mut self, handle: usize) {
+        let entity = &mut self.entities[handle];
+        entity.structure_version = entity.version.wrapping_add(1);
+        self.note_change(handle, Change::Other);
+    }
+
+    #[inline]
+    fn note_change(&mut self, handle: usize, change: Change) {
+        let entity = &mut self.entities[handle];
+        entity.change = entity.change.max(Some(change));
+        self.activate(handle);
+    }
+
+    #[inline]
+    fn activate(&mut self, handle: usize) {
+        if !std::mem::replace(&mut self.entities[handle].is_active, true) {
+            self.active.push(handle as u32);
+        }
+    }
+
+    fn free_handle(&mut self) -> Option<usize> {
+        let rested_since = self.tick - QUARANTINE_S * i64::from(self.rate.hertz());
+        if let Some((handle, _)) =
+            self.quarantine.pop_front_if(|&mut (_, freed_at)| freed_at <= rested_since)
+        {
+            return Some(handle as usize);
+        }
+        if self.used == self.config.max_entities {
+            return None;
+        }
+        if self.used == self.entities.len() {
+            self.grow();
+        }
+        self.used += 1;
+        Some(self.used - 1)
+    }
+
+    /// By an eighth at a time, because every client pays for each handle.
+    fn grow(&mut self) {
+        let handles = (self.used + self.used / 8 + 1).next_multiple_of(64);
+        let vacant = Presence {
+            is_alive: false,
+            relevance: Relevance::Private,
+            prefab_place: 0,
+            room: RoomId::default(),
+            root: 0,
+            owner: None,
+        };
+        self.entities.resize_with(handles, Entity::default);
+        self.presences.resize(handles, vacant);
+        self.movers.resize(handles, Mover::new(None, Motion::None));
+        self.histories.resize_with(handles, History::default);
+        self.prepared.resize(handles, Prepared::default());
+        self.dirty.grow(handles);
+        self.quarantine.reserve(handles - self.quarantine.len());
+        self.active.reserve(handles - self.active.len());
+        self.touched.reserve(handles - self.touched.len());
+    }
+}
+
+impl Census for World {
+    #[inline]
+    fn exists(&self, entity: EntityId) -> bool {
+        self.movers.get(entity.index()).is_some_and(|mover| mover.id == Some(entity))
+    }
+}
