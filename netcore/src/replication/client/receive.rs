@@ -53,9 +53,7 @@ impl ReplicationClient {
         if overflowed {
             self.clear();
         }
-        let copy = self.timeline.keep(bytes);
-        let outcome = self.read_packet(bytes, tick, copy, large_token.is_some());
-        self.timeline.release(copy);
+        let outcome = self.read_packet(bytes, tick, large_token.is_some());
 
         // These fail only on a connection that is ending, or so backed up that it soon will.
         if let Some(token) = large_token {
@@ -96,13 +94,7 @@ impl ReplicationClient {
             u64::from(!(is_allowed && self.pending_events.push(tick, event)));
     }
 
-    fn read_packet(
-        &mut self,
-        bytes: &[u8],
-        tick: i64,
-        copy: u32,
-        is_large: bool,
-    ) -> Result<(), Fault> {
+    fn read_packet(&mut self, bytes: &[u8], tick: i64, is_large: bool) -> Result<(), Fault> {
         let mut reader = BitReader::new(bytes);
         let header = Header::read(tick, &mut reader)?;
         if let Some(status) = header.status {
@@ -115,6 +107,7 @@ impl ReplicationClient {
         if !is_large {
             self.count_packet(&header, tick);
         }
+        let copy = self.timeline.keep(bytes);
         let mut packet = Packet {
             reader,
             length_bits: bytes.len() * 8,
@@ -123,13 +116,19 @@ impl ReplicationClient {
             usual_component: header.usual_component,
             status,
         };
+        let outcome = self.read_records(header.gap_order, &mut packet);
+        self.timeline.release(copy);
+        outcome
+    }
+
+    fn read_records(&mut self, gap_order: u32, packet: &mut Packet<'_>) -> Result<(), Fault> {
         let (mut next_handle, mut outcome) = (0, Ok(()));
-        while let Some(gap) = read_gap(&mut packet.reader, header.gap_order)? {
+        while let Some(gap) = read_gap(&mut packet.reader, gap_order)? {
             let handle = next_handle + gap;
             if handle >> HANDLE_BITS != 0 {
                 return Err(DecodeError::Invalid("handle").into());
             }
-            match self.read_record(handle, &mut packet) {
+            match self.read_record(handle, packet) {
                 Ok(()) => {}
                 Err(Fault::OutOfStep) => outcome = Err(Fault::OutOfStep),
                 Err(fault) => return Err(fault),
