@@ -15,6 +15,7 @@
 //! | feature | default | adds |
 //! | --- | --- | --- |
 //! | `city` | on | payloads and broadcasters for vehicles, pedestrians and traffic lights |
+//! | `replication` | on | entities that the server keeps in step on its clients |
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
 //! | `conformance` | off | the suite that checks any transport |
 
