@@ -1,0 +1,142 @@
+//! Measures replication: its bits and accuracy, its time beside bevy_replicon's, and how it scales.
+
+mod accuracy;
+mod measure;
+mod ours;
+#[cfg(feature = "peer")]
+mod peer;
+mod script;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, ValueEnum};
+use measure::Cost;
+use netcore::transport::LinkConditions;
+use ours::Setup;
+use script::Script;
+
+const CLIENTS: usize = 64;
+const DEFAULT: Setup = Setup {
+    clients: CLIENTS,
+    tolerance_m: 0.1,
+    view_m: None,
+    link: None,
+    buffer: Duration::from_millis(100),
+};
+
+#[derive(Parser)]
+#[command(about)]
+struct Options {
+    /// What to measure. Without any, all of it.
+    parts: Vec<Part>,
+    /// A CTR1 trace to play instead of the built-in city.
+    #[arg(long)]
+    trace: Option<PathBuf>,
+    /// Seeds the simulated link.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Part {
+    Bits,
+    Time,
+    Scale,
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let options = Options::parse();
+    let script = options.trace.as_deref().map_or_else(|| Script::city(5000, 400), Script::trace)?;
+    let wants = |part| options.parts.is_empty() || options.parts.contains(&part);
+    if wants(Part::Bits) {
+        bits(&script, options.seed);
+    }
+    if wants(Part::Time) {
+        time(&script, options.seed);
+    }
+    if wants(Part::Scale) {
+        scale()?;
+    }
+    Ok(())
+}
+
+fn link(loss: f64, seed: u64) -> Option<(LinkConditions, u64)> {
+    let distant = LinkConditions::default()
+        .with_delay(Duration::from_millis(50))
+        .with_jitter(Duration::from_millis(10));
+    Some((distant.with_loss(loss), seed))
+}
+
+fn bits(script: &Script, seed: u64) {
+    println!("\n{}: one client, a round trip of 100 ms, headers included\n", script.name);
+    println!(
+        "| tolerance, loss | kbit/s | records a tick | position p99, p99.9 | pop p99 | yaw p99 | wrong | delay |"
+    );
+    for (tolerance_m, loss) in [(0.1, 0.05), (0.01, 0.0)] {
+        let setup = Setup {
+            clients: 1,
+            tolerance_m,
+            link: link(loss, seed),
+            buffer: Duration::from_millis(165),
+            ..DEFAULT
+        };
+        let found = accuracy::accuracy(script, setup);
+        println!(
+            "| {:.0} cm, {:.0}% | {:.1} | {:.0} | {:.2}, {:.1} cm | {:.2} cm | {:.1}° | {:.3}% | {:.0} ms |",
+            tolerance_m * 100.0,
+            loss * 100.0,
+            found.kbit_s,
+            found.records_per_tick,
+            found.position_p99_cm,
+            found.position_p999_cm,
+            found.step_p99_cm,
+            found.yaw_p99_degrees,
+            found.wrong_percent,
+            found.delay_ms,
+        );
+    }
+}
+
+fn time(script: &Script, seed: u64) {
+    println!(
+        "\n{}: {CLIENTS} clients who see everything, CPU time of the median tick\n",
+        script.name
+    );
+    println!("| | kbit/s a client | server µs | client µs | server KiB a client |");
+    let row = |name: &str, cost: Cost| {
+        let Cost { kbit_s_per_client, server_us, client_us, server_kib_per_client } = cost;
+        println!(
+            "| {name} | {kbit_s_per_client:.0} | {server_us:.0} | {client_us:.0} | {server_kib_per_client:.0} |"
+        );
+    };
+    row("netcore, 10 cm", ours::cost(script, DEFAULT).0);
+    row("netcore, 1 cm", ours::cost(script, Setup { tolerance_m: 0.01, ..DEFAULT }).0);
+    row(
+        "netcore, 10 cm, 5% loss, 100 ms",
+        ours::cost(script, Setup { link: link(0.05, seed), ..DEFAULT }).0,
+    );
+    #[cfg(feature = "peer")]
+    row("bevy_replicon, 1 cm", peer::cost(script, CLIENTS));
+}
+
+/// The shared cost and each client's, from two runs that differ only in their number of clients.
+fn scale() -> Result<(), Box<dyn Error>> {
+    const MANY: usize = 501;
+    println!("\nbuilt-in city, views of 200 m: the server's CPU time in the median tick\n");
+    println!("| entities | seen | kbit/s a client | shared µs | µs a client | KiB a client |");
+    for entities in [5000, 50_000] {
+        let script = Script::city(entities, 200)?;
+        let run = |clients| ours::cost(&script, Setup { clients, view_m: Some(200.0), ..DEFAULT });
+        let ((one, _), (many, seen)) = (run(1), run(MANY));
+        let each_us = (many.server_us - one.server_us) / (MANY - 1) as f64;
+        let each_kib = (many.server_kib_per_client * MANY as f64 - one.server_kib_per_client)
+            / (MANY - 1) as f64;
+        let (kbit_s, shared_us) = (many.kbit_s_per_client, one.server_us - each_us);
+        println!(
+            "| {entities} | {seen} | {kbit_s:.1} | {shared_us:.0} | {each_us:.1} | {each_kib:.0} |"
+        );
+    }
+    Ok(())
+}
