@@ -15,8 +15,8 @@ pub(super) struct Mover {
     pub(super) position: [f32; 3],
     yaw_degrees: f32,
     last_position: [f32; 3],
-    last_velocity: [f32; 3],
-    mean_velocity: [f32; 3],
+    /// Newest first.
+    recent_velocities: [[f32; 3]; 2],
     line: Line,
 }
 
@@ -104,8 +104,7 @@ impl Mover {
             position: [0.0; 3],
             yaw_degrees: 0.0,
             last_position: [0.0; 3],
-            last_velocity: [0.0; 3],
-            mean_velocity: [0.0; 3],
+            recent_velocities: [[0.0; 3]; 2],
             line: Line::default(),
         }
     }
@@ -158,29 +157,17 @@ impl Mover {
             | self.forced.is_some();
         if strays {
             self.cut(velocity, history, check);
-        } else {
-            self.remember(velocity);
         }
+        (self.last_position, self.recent_velocities) =
+            (self.position, [velocity, self.recent_velocities[0]]);
         strays
-    }
-
-    #[inline]
-    fn remember(&mut self, velocity: [f32; 3]) {
-        self.mean_velocity =
-            along(self.mean_velocity, difference(velocity, self.mean_velocity), 0.25);
-        (self.last_position, self.last_velocity) = (self.position, velocity);
     }
 
     #[inline(never)]
     fn cut(&mut self, velocity: [f32; 3], history: &mut History, check: &Check) {
         let (scale, forced) = (&check.scale, self.forced.take());
-        let expected = if forced.is_some() {
-            (self.last_position, self.last_velocity, self.mean_velocity) =
-                (self.position, [0.0; 3], [0.0; 3]);
-            [0.0; 3]
-        } else {
-            self.expected_velocity(velocity, check)
-        };
+        let expected =
+            if forced.is_some() { [0.0; 3] } else { self.expected_velocity(velocity, check) };
         let is_full = self.motion == Motion::Full;
         let rotation = if is_full {
             Rotation::Quaternion(history.quaternion)
@@ -217,8 +204,21 @@ impl Mover {
     }
 
     /// The velocity that should keep the next segment close for longest.
-    fn expected_velocity(&mut self, velocity: [f32; 3], _check: &Check) -> [f32; 3] {
-        self.remember(velocity);
-        velocity
+    ///
+    /// That is the latest, unless the last three went back and forth a little, as physics jitter does.
+    fn expected_velocity(&self, latest: [f32; 3], check: &Check) -> [f32; 3] {
+        let [last, earlier] = self.recent_velocities;
+        let (change, change_before) = (difference(latest, last), difference(last, earlier));
+        let (size, size_before) = (length_squared(change), length_squared(change_before));
+        let is_jitter = dot(change, change_before) < 0.0
+            && size.max(size_before) < check.tolerance_m_squared / 9.0
+            && size < 9.0 * size_before
+            && size_before < 9.0 * size
+            && latest != [0.0; 3];
+        if is_jitter {
+            std::array::from_fn(|axis| (latest[axis] + last[axis] + earlier[axis]) / 3.0)
+        } else {
+            latest
+        }
     }
 }

@@ -9,7 +9,7 @@ const POSITION_ORDER: u32 = 14;
 const VELOCITY_ORDER: u32 = 4;
 const POSITION_ERROR_ORDER: u32 = 2;
 const VELOCITY_ERROR_ORDER: u32 = 2;
-const TURN_ORDER: u32 = 2;
+const TURN_ORDER: u32 = 3;
 /// A segment that lasted longer says as little about the next one's velocity as this.
 const MAX_PREDICTIVE_TICKS: i64 = 64;
 
