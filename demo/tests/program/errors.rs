@@ -82,14 +82,27 @@ fn a_view_that_the_mode_cannot_give_is_one_line() {
 }
 
 #[test]
+fn an_option_that_the_mode_would_ignore_is_one_line() {
+    for option in ["--tolerance-cm", "--threads"] {
+        assert_one_line(&run(&["demo", "--mode", "broadcast", option, "2"]), &[option]);
+    }
+}
+
+#[test]
 fn a_city_that_is_too_large_is_one_line() {
     assert_one_line(&run(&["demo", "--entities", "9000000"]), &["at most", "9000000"]);
 }
 
 #[test]
 fn a_bad_option_is_named() {
-    let cases =
-        [["--clients", "0"], ["--seconds", "NaN"], ["--view", "far"], ["--transport", "owl"]];
+    let cases = [
+        ["--clients", "0"],
+        ["--seconds", "NaN"],
+        ["--view", "far"],
+        ["--transport", "owl"],
+        ["--threads", "0"],
+        ["--tolerance-cm", "0"],
+    ];
     for [option, value] in cases {
         let output = run(&["demo", option, value]);
         assert_eq!(output.status.code(), Some(2));

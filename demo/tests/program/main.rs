@@ -32,12 +32,17 @@ fn name(path: &Path) -> &str {
 /// A small city's frames, and the trace that holds them.
 fn record(ticks: u32) -> (Vec<Frame>, Vec<u8>) {
     let mut world = City::new(CityConfig::default().with_entities(100)).unwrap();
-    let light_count = world.light_count();
-    let header = TraceHeader { tick_rate_hz: 20, tick_count: Some(ticks), light_count };
-    let mut writer = TraceWriter::new("memory", Vec::new(), header).unwrap();
     let frames: Vec<_> = (0..ticks).map(|_| world.next_frame().unwrap().unwrap().clone()).collect();
+    let trace = trace_of(&frames);
+    (frames, trace)
+}
+
+fn trace_of(frames: &[Frame]) -> Vec<u8> {
+    let (tick_count, light_count) = (Some(frames.len() as u32), frames[0].lights.len());
+    let header = TraceHeader { tick_rate_hz: 20, tick_count, light_count };
+    let mut writer = TraceWriter::new("memory", Vec::new(), header).unwrap();
     frames.iter().for_each(|frame| writer.write_frame(frame).unwrap());
-    (frames, writer.finish().unwrap())
+    writer.finish().unwrap()
 }
 
 /// A `city server` on a port that the system picks. Dropping it ends the process.

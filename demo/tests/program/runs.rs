@@ -6,13 +6,13 @@ use flate2::write::GzEncoder;
 use netcore_city::{Frame, TraceReader, World};
 use serde_json::Value;
 
-use crate::{Server, name, record, run, text};
+use crate::{Server, name, record, run, text, trace_of};
 
 /// A display this late leaves a busy machine time to deliver.
-const DELAY: [&str; 2] = ["--delay-ms", "1000"];
+const BUFFER: [&str; 2] = ["--buffer-ms", "1000"];
 
 fn succeed(arguments: &[&str]) -> Vec<u8> {
-    let output = run(&[arguments, &DELAY].concat());
+    let output = run(&[arguments, &BUFFER].concat());
     assert!(output.status.success(), "{}", text(&output.stderr));
     output.stdout
 }
@@ -42,6 +42,75 @@ fn the_demo_reports_what_it_measured_as_json() {
     assert!(figure("yaw_p99_degrees") > 0.1, "{figures}");
     assert!(0.0 < figure("server_tick_us_p50"));
     assert!(figure("server_tick_us_p50") <= figure("server_tick_us_p99"));
+}
+
+/// The figures of a short demo, by key.
+fn demo(options: &str) -> impl Fn(&str) -> f64 + use<> {
+    let arguments = format!("demo --seconds 2 --json {options}");
+    let figures = figures(&succeed(&arguments.split(' ').collect::<Vec<_>>()));
+    move |key| figures[key].as_f64().unwrap_or_else(|| panic!("{key} in {figures}"))
+}
+
+#[test]
+fn replication_is_the_default_and_keeps_to_its_tolerance() {
+    let [coarse, fine] = ["--entities 200", "--entities 200 --tolerance-cm 1"].map(demo);
+    assert!((1.5..=10.0).contains(&coarse("position_p99_cm")), "{}", coarse("position_p99_cm"));
+    assert!(fine("position_p99_cm") <= 1.0, "{}", fine("position_p99_cm"));
+    assert!(coarse("wrong_percent").max(fine("wrong_percent")) < 1.0);
+    assert!(coarse("kbit_s_per_client") < 100.0);
+    assert!(coarse("server_core_percent") > 0.0);
+}
+
+#[test]
+fn a_view_holds_what_is_near_on_any_number_of_threads() {
+    for threads in [1, 3] {
+        let figure = demo(&format!("--entities 1000 --clients 5 --view 100 --threads {threads}"));
+        assert!((5.0..500.0).contains(&figure("entities_shown")), "{}", figure("entities_shown"));
+        assert!(figure("wrong_percent") < 3.0, "{}", figure("wrong_percent"));
+        assert!(figure("position_p99_cm") <= 10.0, "{}", figure("position_p99_cm"));
+    }
+}
+
+#[test]
+fn separate_clients_each_get_the_view_that_they_ask_for() {
+    let server = Server::start(&["--entities", "1000", "--seconds", "2", "--wait-for", "3"]);
+    let address = &server.address;
+    let [all, near, other] = std::thread::scope(|scope| {
+        let watch =
+            |view| succeed(&["client", "--connect", address, "--view", view, "--dump", "-"]);
+        let clients = ["all", "50", "50"].map(|view| scope.spawn(move || watch(view)));
+        clients.map(|client| frames_of(client.join().unwrap()).pop().unwrap())
+    });
+    assert!(all.rows.len() > 950);
+    assert!((1..300).contains(&near.rows.len()), "{}", near.rows.len());
+    assert!(near.rows.iter().all(|row| all.row(row.id).is_some()));
+    assert!(near.rows.iter().any(|row| other.row(row.id).is_none()));
+    assert_eq!(near.lights, all.lights);
+}
+
+#[test]
+fn a_replicated_dump_follows_jumps_and_new_looks_to_the_last_tick() {
+    let mut truth = record(40).0;
+    let [jumper, changer] = [0, 1].map(|index| truth[39].rows[index].id);
+    for row in truth[30..].iter_mut().flat_map(|frame| &mut frame.rows) {
+        row.position[0] += if row.id == jumper { 500.0 } else { 0.0 };
+        row.model ^= u8::from(row.id == changer);
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, trace_of(&truth)).unwrap();
+    let server = Server::start(&["--trace", name(file.path()), "--wait-for", "1"]);
+
+    let shown = frames_of(succeed(&["client", "--connect", &server.address, "--dump", "-"]));
+    assert_eq!(shown.len(), truth.len());
+    for (real, seen) in truth.iter().zip(&shown).skip(20) {
+        assert_eq!((real.rows.len(), &real.lights), (seen.rows.len(), &seen.lights));
+        for (real, seen) in real.rows.iter().zip(&seen.rows) {
+            let looks = [real, seen].map(|row| (row.id, row.kind, row.model, row.braking));
+            assert_eq!(looks[0], looks[1]);
+            let mut offsets = real.position.iter().zip(seen.position).map(|(a, b)| (a - b).abs());
+            assert!(offsets.all(|metres| metres < 0.11), "{real:?} was shown as {seen:?}");
+        }
+    }
 }
 
 #[test]
@@ -86,9 +155,9 @@ fn a_client_dumps_what_a_separate_server_plays() {
     assert!(exact.count() >= 20, "only joining and a stall may spoil a frame");
 }
 
-#[test]
-fn a_late_client_dumps_empty_frames_for_the_ticks_that_it_missed() {
-    let mut server = Server::start(&["--entities", "100", "--seconds", "4"]);
+/// What a client shows that joins a run of 80 ticks after its start.
+fn late_dump(mode: &str) -> Vec<Frame> {
+    let mut server = Server::start(&["--entities", "100", "--seconds", "4", "--mode", mode]);
     assert_eq!(server.line(), "started");
     std::thread::sleep(std::time::Duration::from_millis(300));
     let folder = tempfile::tempdir().unwrap();
@@ -98,5 +167,21 @@ fn a_late_client_dumps_empty_frames_for_the_ticks_that_it_missed() {
 
     let shown = frames_of(fs::read(dump).unwrap());
     assert_eq!((shown.len(), figures(&output)["ticks"].as_u64()), (80, Some(80)));
-    assert!(shown[0].rows.is_empty() && shown[79].rows.len() > 90);
+    assert!(shown[79].rows.len() > 90);
+    shown
+}
+
+#[test]
+fn a_late_client_dumps_empty_frames_for_the_broadcasts_that_it_missed() {
+    assert!(late_dump("broadcast")[0].rows.is_empty());
+}
+
+#[test]
+fn a_late_client_dumps_only_what_replication_tells_it_of_the_past() {
+    let (truth, shown) = (record(1).0.remove(0), late_dump("replicate").remove(0));
+    assert!(shown.rows.len() < truth.rows.len());
+    for seen in &shown.rows {
+        let offsets = truth.row(seen.id).unwrap().position.into_iter().zip(seen.position);
+        assert!(offsets.map(|(a, b)| (a - b).abs()).all(|metres| metres < 0.11), "{seen:?}");
+    }
 }

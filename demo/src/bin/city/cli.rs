@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-use crate::modes::{Mode, ModeOptions, View};
+use crate::modes::{Mode, ModeOptions};
 use crate::transports::TransportKind;
+use crate::view::View;
 
 /// The most clients that a server takes.
 pub(crate) const MAX_CLIENTS: u32 = 4096;
@@ -104,10 +105,10 @@ pub(crate) struct DisplayOptions {
     /// How far a client sees
     #[arg(long, value_name = "all|METRES", default_value = "all", value_parser = view)]
     pub(crate) view: View,
-    /// How far the display runs behind the server
-    #[arg(long, value_name = "MS", default_value_t = 200)]
+    /// How long after it usually arrives a tick is shown
+    #[arg(long, value_name = "MS", default_value_t = 160)]
     #[arg(value_parser = value_parser!(u64).range(..=1000))]
-    pub(crate) delay_ms: u64,
+    pub(crate) buffer_ms: u64,
 }
 
 #[derive(Debug, Args)]
@@ -135,9 +136,16 @@ fn positive(text: &str) -> Result<f64, &'static str> {
     number.ok_or("it must be a number above 0")
 }
 
+pub(crate) fn tolerance_cm(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number| (0.01..=100_000.0).contains(number));
+    number.ok_or("it must be a number from 0.01 to 100000")
+}
+
 fn view(text: &str) -> Result<View, &'static str> {
     match text {
         "all" => Ok(View::All),
-        _ => positive(text).map(View::Metres).or(Err("it must be `all` or a number above 0")),
+        _ => positive(text)
+            .map(|metres| View::Metres(metres as f32))
+            .or(Err("it must be `all` or a number above 0")),
     }
 }

@@ -1,10 +1,12 @@
-//! Follows a server, and shows each tick a fixed delay after the server played it.
+//! Follows a server, and shows each tick once the display reaches it.
 
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use netcore::time::TickRate;
-use netcore::{ClientConfig, DisconnectReason, Event, Instant, NetworkService, Party, Seed};
+use netcore::{
+    ClientConfig, ClientId, DisconnectReason, Event, Instant, NetworkService, Party, Seed,
+};
 use netcore_city::{Frame, Light};
 
 use crate::Result;
@@ -23,6 +25,13 @@ const MAX_TICKS_PER_FRAME: u32 = 200;
 
 /// Whatever takes the frames that a client shows.
 pub(crate) trait Screen {
+    fn connected(&mut self, _client: ClientId) {}
+
+    /// Whether frames need drawing at all.
+    fn is_watched(&self) -> bool {
+        true
+    }
+
     /// The server has begun to play. This comes once, before any frame.
     fn begin(&mut self, _show: &Show, _rate: TickRate) -> Result {
         Ok(())
@@ -55,8 +64,9 @@ impl Client {
         timeout: Duration,
     ) -> Result<Self> {
         let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
-        let modes = Clients::install(&mut service)?;
+        let modes = Clients::install(&mut service, Duration::from_millis(display.buffer_ms))?;
         let mut config = ClientConfig::default();
+        config.join_data = display.view.to_join_data();
         config.connection = show::connection_config();
         (config.connection.connect_timeout, config.connection.timeout) = (timeout, timeout);
         service.start_client(transport.connect(address)?, config)?;
@@ -116,7 +126,8 @@ impl Client {
         let mut goodbye = None;
         while let Some(event) = self.service.poll(&mut self.modes) {
             match event {
-                Event::Connected(_) => {
+                Event::Connected(client) => {
+                    screen.connected(client);
                     self.connected_at = Some(now);
                     self.tick_rate = self.service.tick_rate().unwrap_or_default();
                 }
@@ -151,18 +162,21 @@ impl Client {
     }
 
     /// How many ticks the display's clock has reached.
-    fn ticks_due(&self, show: &Show) -> u32 {
-        let Some(server_time) = self.service.server_time() else { return 0 };
-        let delay_ticks = self.tick_rate.ticks_in(Duration::from_millis(self.display.delay_ms));
-        let due = (server_time.since(show.first_tick.into()) - delay_ticks + 1.0) as u32;
+    fn ticks_due(&mut self, show: &Show) -> u32 {
+        let Some(time) = self.modes.get(show.mode).display_time(&self.service) else { return 0 };
+        let due = (time.since(show.first_tick.into()) + 1.0) as u32;
         due.min(show.tick_count.unwrap_or(u32::MAX))
             .min(self.ticks_shown.saturating_add(MAX_TICKS_PER_FRAME))
     }
 
     fn present_until(&mut self, due: u32, show: &Show, screen: &mut impl Screen) -> Result {
         for index in self.ticks_shown..due {
-            self.modes.get(show.mode).draw(show.first_tick + index, &mut self.frame);
-            screen.present(index, &self.frame)?;
+            let (mode, tick) = (self.modes.get(show.mode), show.first_tick + index);
+            mode.advance(tick);
+            if screen.is_watched() {
+                mode.draw(tick, &mut self.frame);
+                screen.present(index, &self.frame)?;
+            }
             self.ticks_shown = index + 1;
         }
         Ok(())

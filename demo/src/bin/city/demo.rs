@@ -7,19 +7,25 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
+use netcore::ClientId;
 use netcore_city::Frame;
 
 use crate::Result;
 use crate::cli::DemoOptions;
-use crate::client::{Client, FRAME_INTERVAL, Screen};
+use crate::client::{Client, Screen};
 use crate::clock::Clock;
 use crate::reel::Reel;
 use crate::score::{Score, first_measured_tick};
 use crate::server::Server;
+use crate::view::{Camera, View};
 
 const CITY_SECONDS: f64 = 10.0;
 /// Long enough for thousands of clients to queue for their handshakes.
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A game's frame. Thousands of clients on one thread cannot poll their sockets more often.
+const FRAME_INTERVAL: Duration = Duration::from_millis(16);
+/// Comparing a client's frames costs more than running it, so only this many are compared.
+const MAX_SCORED_CLIENTS: usize = 32;
 
 pub(crate) fn run(options: &DemoOptions) -> Result {
     let DemoOptions { clients, world, mode, display, common } = options;
@@ -35,7 +41,8 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
     let address = server.address.to_string();
     for index in 0..*clients as usize {
         let client = Client::connect(common.transport, &address, *display, CLIENT_TIMEOUT)?;
-        audiences[index % threads].clients.push(client);
+        let seat = Seat { view: display.view, camera: None, is_scored: index < MAX_SCORED_CLIENTS };
+        audiences[index % threads].clients.push((client, seat));
     }
 
     // The first failure stops everyone, and is the one to report.
@@ -73,7 +80,7 @@ fn progress_bar(options: &DemoOptions, reel: &Reel) -> Result<ProgressBar> {
 
 /// The clients of one thread.
 struct Audience {
-    clients: Vec<Client>,
+    clients: Vec<(Client, Seat)>,
     scorer: Scorer,
 }
 
@@ -85,12 +92,15 @@ impl Audience {
 
     fn watch(&mut self, proceed: impl Fn() -> Result) -> Result {
         let clock = Clock::start();
-        while let Some(slowest) = self.clients.iter().map(Client::ticks_shown).min() {
+        while let Some(slowest) = self.clients.iter().map(|(client, _)| client.ticks_shown()).min()
+        {
             proceed()?;
             self.scorer.truth.release_before(slowest);
             let began = clock.now();
             for index in (0..self.clients.len()).rev() {
-                if self.clients[index].step(clock.now(), &mut self.scorer)?.is_break() {
+                let (client, seat) = &mut self.clients[index];
+                let mut screen = ScoredScreen { seat, scorer: &mut self.scorer };
+                if client.step(clock.now(), &mut screen)?.is_break() {
                     self.clients.swap_remove(index);
                 }
             }
@@ -107,12 +117,35 @@ struct Scorer {
     score: Score,
 }
 
-impl Screen for Scorer {
+/// What the scorer knows of one client.
+struct Seat {
+    view: View,
+    /// Retraces the path of the one that the server has for this client.
+    camera: Option<Camera>,
+    is_scored: bool,
+}
+
+struct ScoredScreen<'a> {
+    seat: &'a mut Seat,
+    scorer: &'a mut Scorer,
+}
+
+impl Screen for ScoredScreen<'_> {
+    fn connected(&mut self, client: ClientId) {
+        self.seat.camera = Camera::new(client, self.seat.view);
+    }
+
+    fn is_watched(&self) -> bool {
+        self.seat.is_scored
+    }
+
     fn present(&mut self, index: u32, shown: &Frame) -> Result {
-        if index >= self.first_tick
-            && let Some(truth) = self.truth.frame(index)?
-        {
-            self.score.compare(&truth, shown);
+        let Some(truth) = self.scorer.truth.frame(index)? else { return Ok(()) };
+        if let Some(camera) = &mut self.seat.camera {
+            camera.follow(&truth);
+        }
+        if index >= self.scorer.first_tick {
+            self.scorer.score.compare(&truth, shown, self.seat.camera.as_ref());
         }
         Ok(())
     }

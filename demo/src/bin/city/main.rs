@@ -13,6 +13,8 @@ mod server;
 mod show;
 mod standalone;
 mod transports;
+mod view;
+mod workers;
 
 use std::process::ExitCode;
 

@@ -9,6 +9,7 @@ use netcore_city::{Frame, Kind};
 use crate::report::Report;
 use crate::score::Spread;
 use crate::transports::TransportKind;
+use crate::workers::Workers;
 
 /// What the server measures of itself, once the time for joining is over.
 pub(crate) struct Meter {
@@ -26,10 +27,15 @@ pub(crate) struct Meter {
     wire_bytes: u64,
     client_time: Duration,
     clients_at_end: usize,
+    workers: Workers,
+    /// When measuring began, and the threads' processor time by then.
+    began: Option<(Instant, Option<Duration>)>,
+    total_busy: Duration,
+    core_share: Option<f64>,
 }
 
 impl Meter {
-    pub(crate) fn new(transport: TransportKind, first_tick: u32) -> Self {
+    pub(crate) fn new(transport: TransportKind, workers: Workers, first_tick: u32) -> Self {
         Self {
             transport,
             first_tick,
@@ -43,6 +49,10 @@ impl Meter {
             wire_bytes: 0,
             client_time: Duration::ZERO,
             clients_at_end: 0,
+            workers,
+            began: None,
+            total_busy: Duration::ZERO,
+            core_share: None,
         }
     }
 
@@ -51,6 +61,7 @@ impl Meter {
         if played < self.first_tick {
             return;
         }
+        self.began.get_or_insert_with(|| (now, self.workers.cpu_time()));
         self.sent.retain(|&client, _| network.client_info(client).is_some());
         for client in network.clients() {
             let Some(stats) = network.stats(client) else { continue };
@@ -63,6 +74,7 @@ impl Meter {
         self.clients_at_end = self.sent.len();
         if played > self.first_tick {
             self.tick_us.record(busy.as_secs_f64() * 1e6);
+            self.total_busy += busy;
             self.ticks += 1;
             self.entity_ticks += frame.rows.len() as u64;
             self.vehicle_ticks += frame.rows_of(Kind::Vehicle).count() as u64;
@@ -70,11 +82,20 @@ impl Meter {
         }
     }
 
+    /// The last tick has been played.
+    pub(crate) fn stop(&mut self, now: Instant) {
+        let Some((then, cpu_before)) = self.began.filter(|_| self.ticks > 0) else { return };
+        let cpu_time =
+            self.workers.cpu_time().zip(cpu_before).map(|(after, before)| after - before);
+        self.core_share = Some(cpu_time.unwrap_or(self.total_busy).div_duration_f64(now - then));
+    }
+
     pub(crate) fn report(&self, ticks_played: u32) -> Report {
         let [entities, vehicles] = [self.entity_ticks, self.vehicle_ticks]
             .map(|total| (total + self.ticks / 2) / self.ticks.max(1));
         let kbit_s = self.wire_bytes as f64 * 8.0 / 1000.0 / self.client_time.as_secs_f64();
         let [median_us, p99_us] = [0.5, 0.99].map(|share| self.tick_us.quantile(share));
+        let core_percent = self.core_share.map(|share| share * 100.0);
         let mut report = Report::default();
         report
             .section("Sent")
@@ -87,7 +108,8 @@ impl Meter {
             .count("measured_ticks", "ticks measured", self.ticks)
             .figure("kbit_s_per_client", "to each client, with headers", Some(kbit_s), "kbit/s")
             .figure("server_tick_us_p50", "server time a tick, median", median_us, "µs")
-            .figure("server_tick_us_p99", "server time a tick, p99", p99_us, "µs");
+            .figure("server_tick_us_p99", "server time a tick, p99", p99_us, "µs")
+            .figure("server_core_percent", "server CPU, share of one core", core_percent, "%");
         report
     }
 }

@@ -5,6 +5,7 @@ use netcore::time::TickRate;
 use netcore_city::{Change, Frame};
 
 use crate::report::Report;
+use crate::view::Camera;
 
 const JOIN_ALLOWANCE_SECONDS: u32 = 3;
 
@@ -49,14 +50,26 @@ pub(crate) struct Score {
     /// Entities that were missing, extra or of the wrong looks, and lights in the wrong state.
     wrong: u64,
     compared: u64,
+    frames: u64,
+    shown_entities: u64,
 }
 
 impl Score {
-    pub(crate) fn compare(&mut self, truth: &Frame, shown: &Frame) {
-        self.compared += (truth.rows.len() + truth.lights.len()) as u64;
+    /// With a camera, an entity counts only while it is in view.
+    pub(crate) fn compare(&mut self, truth: &Frame, shown: &Frame, camera: Option<&Camera>) {
+        self.frames += 1;
+        self.shown_entities += shown.rows.len() as u64;
+        self.compared += truth.lights.len() as u64;
         let lights = truth.lights.iter().zip(&shown.lights);
         self.wrong += lights.filter(|(real, seen)| real != seen).count() as u64;
         for change in shown.changes_since(truth) {
+            let (Change::Stayed { before: row, .. }
+            | Change::Spawned(row)
+            | Change::Despawned(row)) = change;
+            if camera.is_some_and(|camera| !camera.sees(row)) {
+                continue;
+            }
+            self.compared += u64::from(!matches!(change, Change::Spawned(_)));
             let Change::Stayed { before: real, now: seen } = change else {
                 self.wrong += 1;
                 continue;
@@ -75,12 +88,16 @@ impl Score {
         self.yaw_degrees.merge(&other.yaw_degrees);
         self.wrong += other.wrong;
         self.compared += other.compared;
+        self.frames += other.frames;
+        self.shown_entities += other.shown_entities;
     }
 
     pub(crate) fn add_to(&self, report: &mut Report) {
         let wrong_percent = self.wrong as f64 / self.compared as f64 * 100.0;
+        let entities = self.shown_entities as f64 / self.frames as f64;
         report
             .section("Shown")
+            .figure("entities_shown", "entities a client, on average", Some(entities), "")
             .figure("position_p99_cm", "position error, p99", self.position_cm.quantile(0.99), "cm")
             .figure(
                 "position_max_cm",

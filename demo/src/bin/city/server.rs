@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore::{Event, Instant, NetworkService, Seed, ServerConfig, State, Tick};
+use netcore::{ClientId, Event, Instant, NetworkService, Seed, ServerConfig, State, Tick};
 use netcore_city::Frame;
 
 use crate::Result;
@@ -17,6 +17,8 @@ use crate::report::Report;
 use crate::score::first_measured_tick;
 use crate::show::{self, FINISHED, Show};
 use crate::transports::TransportKind;
+use crate::view::View;
+use crate::workers::Workers;
 
 /// The longest sleep between ticks. Waking in between keeps acknowledgements and resends prompt.
 const FRAME_INTERVAL: Duration = Duration::from_millis(5);
@@ -48,9 +50,11 @@ impl Server {
         address: &str,
         wait_for: u32,
     ) -> Result<Self> {
+        options.check()?;
+        let workers = Workers::start(options.threads.into())?;
         let (listener, address) = transport.listen(address)?;
         let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
-        let modes = Servers::install(&mut service)?;
+        let modes = Servers::install(&mut service, options, workers.clone())?;
         let mut config = ServerConfig::default();
         config.tick_rate = reel.tick_rate;
         config.max_clients = MAX_CLIENTS as usize;
@@ -67,7 +71,11 @@ impl Server {
             previous: Arc::default(),
             upcoming: reel.frame(0)?,
             goodbye_at: None,
-            meter: Meter::new(transport, first_measured_tick(reel.tick_rate, reel.tick_count)),
+            meter: Meter::new(
+                transport,
+                workers,
+                first_measured_tick(reel.tick_rate, reel.tick_count),
+            ),
             reel,
             address,
         })
@@ -84,9 +92,12 @@ impl Server {
                 self.meter.end_tick(&self.service, self.ticks_played, &self.previous, now);
                 self.reel.release_before(self.ticks_played);
                 self.upcoming = self.reel.frame(self.ticks_played)?;
-                self.goodbye_at = self.upcoming.is_none().then_some(now + LINGER);
+                if self.upcoming.is_none() {
+                    self.meter.stop(now);
+                    self.goodbye_at = Some(now + LINGER);
+                }
             }
-            let tick_at = self.service.next_tick_at().filter(|_| self.upcoming.is_some());
+            let tick_at = self.service.next_tick_at();
             let wake_at = now + FRAME_INTERVAL;
             self.clock.sleep_until(tick_at.map_or(wake_at, |tick_at| tick_at.min(wake_at)));
         }
@@ -101,14 +112,12 @@ impl Server {
     fn frame(&mut self, now: Instant) -> Result<bool> {
         self.service.receive(now);
         while let Some(event) = self.service.poll(&mut self.modes) {
-            match (event, self.show) {
-                (Event::TransportFailed { transport, error }, _) => {
+            match event {
+                Event::TransportFailed { transport, error } => {
                     return Err(format!("the {transport} transport failed: {error}").into());
                 }
-                // It may have left again already, which is no fault of the server's.
-                (Event::ClientConnected(client), Some(show)) => {
-                    self.service.send_to_client(client, &show).ok();
-                }
+                Event::ClientConnected(client) => self.welcome(client),
+                Event::ClientDisconnected(client, _) => self.modes.get(self.mode).forget(client),
                 _ => {}
             }
         }
@@ -123,17 +132,31 @@ impl Server {
         Ok(played)
     }
 
+    /// The client may have left again already, which is no fault of the server's.
+    fn welcome(&mut self, client: ClientId) {
+        let info = self.service.client_info(client);
+        let Some(view) = info.and_then(|info| View::from_join_data(&info.join_data)) else {
+            self.service.kick(client, "its view is not a distance").ok();
+            return;
+        };
+        self.modes.get(self.mode).welcome(client, view);
+        if let Some(show) = &self.show {
+            self.service.send_to_client(client, show).ok();
+        }
+    }
+
     fn play(&mut self, tick: Tick) -> Result<bool> {
+        let is_waiting = self.show.is_none() && self.service.clients().count() < self.wait_for;
+        let Some(frame) = self.upcoming.take_if(|_| !is_waiting) else {
+            self.modes.get(self.mode).send_unchanged(&mut self.service);
+            return Ok(false);
+        };
         if self.show.is_none() {
-            if self.service.clients().count() < self.wait_for {
-                return Ok(false);
-            }
             let Reel { tick_count, light_count, .. } = self.reel;
             let light_count = light_count as u32;
             let show = Show { mode: self.mode, first_tick: tick, tick_count, light_count };
             self.service.broadcast_to_clients(self.show.insert(show))?;
         }
-        let Some(frame) = self.upcoming.take() else { return Ok(false) };
         self.modes.get(self.mode).send(&mut self.service, &self.previous, &frame)?;
         self.previous = frame;
         self.ticks_played = self.ticks_played.wrapping_add(1);

@@ -4,24 +4,32 @@
 //! server which one plays.
 
 mod broadcast;
+mod replicate;
 
 use std::fmt;
+use std::time::Duration;
 
 use broadcast::{BroadcastClient, BroadcastServer};
-use clap::{Args, ValueEnum};
-use netcore::time::TickRate;
-use netcore::{Network, NetworkService, Tick, Wire};
+use clap::{Args, ValueEnum, value_parser};
+use netcore::time::{TickRate, TickTime};
+use netcore::{ClientId, Network, NetworkService, Tick, Wire};
 use netcore_city::Frame;
+use replicate::{ReplicateClient, ReplicateServer};
 
 use crate::Result;
+use crate::cli::tolerance_cm;
+use crate::view::View;
+use crate::workers::Workers;
 
 /// How many entities of one kind a client holds: all that a trace may have.
 const MAX_ENTITIES: usize = 1_000_000;
 
 #[derive(Wire, Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Mode {
-    /// Every pose in every tick
+    /// Changes of course, to those who see them
     #[default]
+    Replicate,
+    /// Every pose in every tick
     Broadcast,
 }
 
@@ -29,6 +37,7 @@ impl Mode {
     /// Whether it can send a client only what is near.
     pub(crate) fn limits_view(self) -> bool {
         match self {
+            Self::Replicate => true,
             Self::Broadcast => false,
         }
     }
@@ -46,63 +55,97 @@ pub(crate) struct ModeOptions {
     /// How the city is sent
     #[arg(long, value_enum, default_value_t)]
     pub(crate) mode: Mode,
+    /// How far a client's copy of a position may stray, in mode replicate [default: 10]
+    #[arg(long, value_name = "N", value_parser = tolerance_cm)]
+    pub(crate) tolerance_cm: Option<f64>,
+    /// How many threads share the work for the clients, in mode replicate
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = value_parser!(u16).range(1..=256))]
+    pub(crate) threads: u16,
 }
 
-/// How far a client sees.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum View {
-    All,
-    Metres(f64),
+impl ModeOptions {
+    /// Refuses an option that the mode would ignore.
+    pub(crate) fn check(&self) -> Result {
+        if self.mode != Mode::Replicate && (self.tolerance_cm.is_some() || self.threads > 1) {
+            return Err(format!("mode {} takes no --tolerance-cm or --threads", self.mode).into());
+        }
+        Ok(())
+    }
 }
 
 pub(crate) trait ServerMode {
+    fn welcome(&mut self, _client: ClientId, _view: View) {}
+
+    fn forget(&mut self, _client: ClientId) {}
+
     /// Sends `frame` in the network's current tick. At the first tick, `previous` is empty.
     fn send(&mut self, network: &mut Network, previous: &Frame, frame: &Frame) -> Result;
+
+    /// A tick before the first frame or after the last, in which what was lost may go again.
+    fn send_unchanged(&mut self, _network: &mut Network) {}
 }
 
 pub(crate) trait ClientMode {
     /// The server has begun to play in this mode. Some of its messages may have come already.
-    fn begin(&mut self, network: &mut Network, rate: TickRate) -> Result;
+    fn begin(&mut self, _network: &mut Network, _rate: TickRate) -> Result {
+        Ok(())
+    }
 
-    /// Turns the last frame into the one for `tick`, with rows in rising order of id.
-    ///
-    /// Each tick is drawn once, in order. The last few may follow the server's goodbye.
+    /// The server's time that the display should be at now.
+    fn display_time(&mut self, network: &Network) -> Option<TickTime>;
+
+    /// Moves the display on. Each tick comes once, in order. The last few may follow the goodbye.
+    fn advance(&mut self, _tick: Tick) {}
+
+    /// Turns the last frame into the one for the tick on display, with rows in rising order of id.
     fn draw(&mut self, tick: Tick, frame: &mut Frame);
 }
 
 /// A server's game state.
-#[derive(Default)]
 pub(crate) struct Servers {
+    replicate: ReplicateServer,
     broadcast: BroadcastServer,
 }
 
 impl Servers {
-    pub(crate) fn install(service: &mut NetworkService<Self>) -> Result<Self> {
-        BroadcastServer::install(service)?;
-        Ok(Self::default())
+    pub(crate) fn install(
+        service: &mut NetworkService<Self>,
+        options: &ModeOptions,
+        workers: Workers,
+    ) -> Result<Self> {
+        Ok(Self {
+            replicate: ReplicateServer::install(service, options, workers)?,
+            broadcast: BroadcastServer::install(service)?,
+        })
     }
 
     pub(crate) fn get(&mut self, mode: Mode) -> &mut dyn ServerMode {
         match mode {
+            Mode::Replicate => &mut self.replicate,
             Mode::Broadcast => &mut self.broadcast,
         }
     }
 }
 
 /// A client's game state.
-#[derive(Default)]
 pub(crate) struct Clients {
+    replicate: ReplicateClient,
     broadcast: BroadcastClient,
 }
 
 impl Clients {
-    pub(crate) fn install(service: &mut NetworkService<Self>) -> Result<Self> {
-        BroadcastClient::install(service)?;
-        Ok(Self::default())
+    /// Each tick is shown `buffer` after it usually arrives.
+    pub(crate) fn install(service: &mut NetworkService<Self>, buffer: Duration) -> Result<Self> {
+        Ok(Self {
+            replicate: ReplicateClient::install(service, buffer)?,
+            broadcast: BroadcastClient::install(service, buffer)?,
+        })
     }
 
     pub(crate) fn get(&mut self, mode: Mode) -> &mut dyn ClientMode {
         match mode {
+            Mode::Replicate => &mut self.replicate,
             Mode::Broadcast => &mut self.broadcast,
         }
     }

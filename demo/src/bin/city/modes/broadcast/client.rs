@@ -1,12 +1,13 @@
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 use netcore::city::{
     PedestrianReceiver, PedestrianUpdate, TrafficLightReceiver, TrafficLightSnapshot,
     TrafficReceiver, VehicleStateFlags, VehicleUpdate,
 };
-use netcore::time::TickRate;
+use netcore::time::{TickRate, TickTime};
 use netcore::wire::PackedRotation;
-use netcore::{Network, NetworkService, Tick};
+use netcore::{Network, NetworkService, Party, Tick};
 use netcore_city::{Frame, Kind, Light};
 
 use super::track::{Pose, Track};
@@ -22,10 +23,11 @@ pub(crate) struct BroadcastClient {
     /// Changes that the display has not reached. Beyond [`MAX_ENTITIES`], the oldest is dropped.
     light_changes: VecDeque<(Tick, TrafficLightSnapshot)>,
     rate: TickRate,
+    buffer: Duration,
 }
 
-impl Default for BroadcastClient {
-    fn default() -> Self {
+impl BroadcastClient {
+    fn new(buffer: Duration) -> Self {
         Self {
             traffic: TrafficReceiver::with_limit(MAX_ENTITIES),
             pedestrians: PedestrianReceiver::with_limit(MAX_ENTITIES),
@@ -33,12 +35,11 @@ impl Default for BroadcastClient {
             tracks: BTreeMap::new(),
             light_changes: VecDeque::new(),
             rate: TickRate::default(),
+            buffer,
         }
     }
-}
 
-impl BroadcastClient {
-    pub(crate) fn install(service: &mut NetworkService<Clients>) -> Result {
+    pub(crate) fn install(service: &mut NetworkService<Clients>, buffer: Duration) -> Result<Self> {
         service.add_module(TrafficReceiver::module(
             |game: &mut Clients| &mut game.broadcast.traffic,
             |game, tick, update| game.broadcast.update_vehicle(tick, update),
@@ -51,7 +52,7 @@ impl BroadcastClient {
             |game: &mut Clients| &mut game.broadcast.lights,
             |game, tick, light| game.broadcast.update_light(tick, light),
         ))?;
-        Ok(())
+        Ok(Self::new(buffer))
     }
 
     fn update_vehicle(&mut self, tick: Tick, update: VehicleUpdate) {
@@ -113,6 +114,11 @@ impl ClientMode for BroadcastClient {
     fn begin(&mut self, network: &mut Network, rate: TickRate) -> Result {
         self.rate = rate;
         Ok(self.pedestrians.request_initial_state(network)?)
+    }
+
+    fn display_time(&mut self, network: &Network) -> Option<TickTime> {
+        let delay = network.stats(Party::Server)?.round_trip / 2 + self.buffer;
+        Some(network.server_time()?.offset_by(-self.rate.ticks_in(delay)))
     }
 
     fn draw(&mut self, tick: Tick, frame: &mut Frame) {

@@ -17,9 +17,10 @@ pub(crate) struct BroadcastServer {
 }
 
 impl BroadcastServer {
-    pub(crate) fn install(service: &mut NetworkService<Servers>) -> Result {
+    pub(crate) fn install(service: &mut NetworkService<Servers>) -> Result<Self> {
         let module = CityBroadcaster::module(|game: &mut Servers| &mut game.broadcast.city);
-        Ok(service.add_module(module)?)
+        service.add_module(module)?;
+        Ok(Self::default())
     }
 
     fn spawn(&mut self, network: &mut Network, row: &Row) -> Result {
