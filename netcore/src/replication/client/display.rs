@@ -50,6 +50,8 @@ impl ReplicationClient {
         self.stats.is_extrapolating = wanted > newest as f64;
 
         let tick = time.floor() as i64;
+        // An entity's last event comes before its despawn, and its first after its spawn.
+        self.release_events_of_shown(tick);
         self.apply_changes(tick);
         self.renew_pieces(before, time);
         self.release_events(tick);
@@ -254,6 +256,16 @@ impl ReplicationClient {
         }
     }
 
+    fn release_events_of_shown(&mut self, tick: i64) {
+        let entered_at = self.status.map_or(i64::MAX, |status| status.entered_at);
+        while let Some(&(due, ClientEvent::Event(entity, _))) = self.pending_events.front()
+            && (entered_at..=tick).contains(&due)
+            && self.is_spawned(entity)
+        {
+            self.events.extend(self.pending_events.pop());
+        }
+    }
+
     fn release_events(&mut self, tick: i64) {
         let patience_ticks = self.clock.rate.ticks_in(MAX_EVENT_WAIT) as i64;
         while let Some(&(due, ref event)) =
@@ -261,7 +273,10 @@ impl ReplicationClient {
         {
             let is_known = match *event {
                 ClientEvent::Event(entity, _) => {
-                    self.store.slot(entity.index()).last_shown == Some(entity)
+                    // One that was despawned before the event is about to come back.
+                    let slot = self.store.slot(entity.index());
+                    let has_gone_since = slot.index.is_none() && slot.decided_at >= due;
+                    self.is_spawned(entity) || (has_gone_since && slot.last_shown == Some(entity))
                 }
                 _ => true,
             };

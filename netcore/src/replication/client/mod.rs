@@ -89,6 +89,7 @@ pub struct ReplicationClient {
     /// The tick at which the client is to be told that it is filled in.
     complete_at: Option<i64>,
     is_complete: bool,
+    needs_resend: bool,
     asked_for_resend_at: Option<i64>,
     draft: Box<Draft>,
     buffer: Vec<u8>,
@@ -114,6 +115,7 @@ impl ReplicationClient {
             newest: None,
             complete_at: None,
             is_complete: false,
+            needs_resend: false,
             asked_for_resend_at: None,
             draft: Draft::new(),
             buffer: Vec::new(),
@@ -131,15 +133,20 @@ impl ReplicationClient {
 
     /// Despawns every entity, as after a connection has ended. The next update reports them.
     ///
-    /// On a live connection, the client then asks for everything afresh when it next needs to.
+    /// On a live connection, the client then asks for everything afresh.
     pub fn clear(&mut self) {
+        self.forget_entities();
+        self.needs_resend = true;
+    }
+
+    fn forget_entities(&mut self) {
         self.store.clear(&mut self.early_events);
         self.timeline.clear();
-        (self.complete_at, self.is_complete) = (None, false);
+        (self.complete_at, self.is_complete, self.needs_resend) = (None, false, false);
     }
 
     fn connect(&mut self, client: ClientId, network: &Network) {
-        self.clear();
+        self.forget_entities();
         self.pending_events = PendingEvents::default();
         self.shared_places =
             self.store.registry.shared_places(network.lacking(crate::Party::Server));

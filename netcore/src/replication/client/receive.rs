@@ -59,8 +59,11 @@ impl ReplicationClient {
         if let Some(token) = large_token {
             context.send_to_server(&EntityRequest::GotLargeRecord { token }).ok();
         }
+        if overflowed || outcome.is_err() {
+            self.stats.unusable_packets += 1;
+            self.needs_resend = true;
+        }
         match outcome {
-            Ok(()) if !overflowed => return,
             Ok(()) | Err(Fault::OutOfStep) => {}
             Err(Fault::Malformed(error)) => {
                 tracing::debug!(%error, "a malformed packet of entities")
@@ -69,11 +72,12 @@ impl ReplicationClient {
                 return context.stop("the server sent more than max_entities entities");
             }
         }
-        self.stats.unusable_packets += 1;
         // The packets that follow before the server can have heard will be no better.
         let patience_ticks = i64::from(self.clock.rate.hertz()) / 4;
-        if self.asked_for_resend_at.is_none_or(|asked_at| tick > asked_at + patience_ticks) {
-            self.asked_for_resend_at = Some(tick);
+        let may_ask =
+            self.asked_for_resend_at.is_none_or(|asked_at| tick > asked_at + patience_ticks);
+        if self.needs_resend && may_ask {
+            (self.needs_resend, self.asked_for_resend_at) = (false, Some(tick));
             context.send_to_server(&EntityRequest::Resend).ok();
         }
     }
@@ -143,7 +147,7 @@ impl ReplicationClient {
             Some(known) if known.entered_at > status.entered_at => return,
             Some(known) if known.entered_at == status.entered_at => known.fills,
             _ => {
-                self.clear();
+                self.forget_entities();
                 self.early_events.retain(|event| !matches!(event, ClientEvent::RoomEntered(_)));
                 self.early_events.push(ClientEvent::RoomEntered(status.room));
                 self.status = Some(Status { fills: 0, ..status });

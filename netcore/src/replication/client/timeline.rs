@@ -95,7 +95,8 @@ impl Timeline {
     }
 }
 
+/// A tick's despawns come first, so that a placement is free before it is bound again.
 #[inline]
-fn order(change: &Change) -> (i64, i64) {
-    (change.tick, change.sent_at)
+fn order(change: &Change) -> (i64, bool, i64) {
+    (change.tick, change.fields.is_some(), change.sent_at)
 }

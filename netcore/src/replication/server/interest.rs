@@ -44,6 +44,8 @@ pub(super) struct Interest {
     pub(super) room: RoomId,
     pub(super) viewpoints: Vec<Viewpoint>,
     refreshed_viewpoints: Vec<Viewpoint>,
+    /// Counts the intervals between refreshes, because a game may not send in every tick.
+    turn: u64,
     /// Entities that are shown or hidden, in the order of their handles.
     exceptions: Vec<(EntityId, bool)>,
     lacking_prefab_places: Vec<u16>,
@@ -62,6 +64,7 @@ impl Interest {
                 .into_iter()
                 .collect(),
             refreshed_viewpoints: Vec::new(),
+            turn: 0,
             exceptions: Vec::new(),
             lacking_prefab_places: lacking.map(|(place, _)| place).collect(),
         }
@@ -101,13 +104,10 @@ impl Interest {
         if !world.touched.is_empty() {
             self.exceptions.retain(|&(entity, _)| world.exists(entity));
         }
-        let mut review = Review { interest: self, client, world, ledger };
-        world.touched.iter().for_each(|&handle| review.consider(handle as usize));
-
         // Clients take turns, so that every tick has about the same work.
         let interval_ticks = (world.rate.hertz() / REFRESHES_PER_SECOND).max(1);
-        let is_turn =
-            (world.tick as u64).wrapping_add(client.get()).is_multiple_of(interval_ticks.into());
+        let turn = (world.tick as u64).wrapping_add(client.get()) / u64::from(interval_ticks);
+        let is_turn = std::mem::replace(&mut self.turn, turn) != turn;
         let has_moved = self.viewpoints.len() != self.refreshed_viewpoints.len()
             || self
                 .viewpoints
@@ -115,6 +115,9 @@ impl Interest {
                 .zip(&self.refreshed_viewpoints)
                 .any(|(now, then)| now.differs_much(then));
         let may_drift = self.needs_grid() || world.rule.is_some();
+
+        let mut review = Review { interest: self, client, world, ledger };
+        world.touched.iter().for_each(|&handle| review.consider(handle as usize));
         if begins_fill {
             review.fill();
         } else if has_moved || (is_turn && may_drift) {

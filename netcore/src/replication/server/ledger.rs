@@ -95,6 +95,12 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// How many ticks the entity's record has been owed.
+    pub(super) fn waited_ticks(&self, handle: usize, tick: i64) -> u16 {
+        let is_owed = self.owed.contains(handle);
+        if is_owed { (tick as u16).wrapping_sub(self.entries[handle].owed_since) } else { 0 }
+    }
+
     pub(super) fn grow(&mut self, handles: usize) {
         if handles > self.entries.len() {
             self.entries.reserve_exact(handles - self.entries.len());
@@ -141,7 +147,20 @@ impl Ledger {
             self.owed.remove(handle);
         } else {
             self.begin(handle, TOLD | DESPAWNING, tick);
+            // A despawn has no use for a version, so this notes when it began.
+            self.entries[handle].motion_version = tick as u16;
         }
+    }
+
+    /// Whether the client should have the entity, and has been sent it.
+    pub(super) fn knows(&self, handle: usize) -> bool {
+        self.held.contains(handle) && self.entries[handle].flags & TOLD != 0
+    }
+
+    /// Whether it knew the entity until this very tick.
+    pub(super) fn knew_until(&self, handle: usize, tick: i64) -> bool {
+        let entry = &self.entries[handle];
+        entry.flags & DESPAWNING != 0 && entry.motion_version == tick as u16
     }
 
     #[inline]

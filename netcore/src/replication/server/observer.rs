@@ -44,6 +44,7 @@ pub(super) struct Observer {
     pub(super) outcomes: Vec<Outcome>,
     pub(super) budget_bytes: usize,
     pub(super) packet_bytes: usize,
+    pub(super) large_budget_bytes: usize,
     /// What that work produces.
     pub(super) outbox: Vec<u8>,
     pub(super) packets: Vec<Packet>,
@@ -70,6 +71,8 @@ pub(super) struct Packet {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub(super) items: Vec<Item>,
+    /// Those that fit in no packet.
+    pub(super) large: Vec<Item>,
     pub(super) ranked: Vec<(u32, u32)>,
     /// Records that are too long for an item, each from a byte boundary.
     pub(super) spill: Vec<u8>,
@@ -87,6 +90,7 @@ impl Observer {
             outcomes: Vec::with_capacity(64),
             budget_bytes: 0,
             packet_bytes: 0,
+            large_budget_bytes: 0,
             outbox: Vec::new(),
             packets: Vec::with_capacity(32),
             last_large_token: 0,

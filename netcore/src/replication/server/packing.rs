@@ -14,7 +14,7 @@ const SIZED: &str = "the outbox was sized for the packet";
 
 impl Observer {
     pub(super) fn pack(&mut self, world: &World, scratch: &mut Scratch) {
-        let Scratch { items, spill, .. } = scratch;
+        let Scratch { items, spill, large, .. } = scratch;
         let span = items.last().map_or(1, |last| last.sent.handle() + 1);
         let mut header = Header {
             part: 0,
@@ -27,14 +27,16 @@ impl Observer {
         };
         let largest_bits = ((self.packet_bytes - Header::MAX_BYTES) * 8) as u32;
         items.retain(|item| {
-            if item.is_custom {
-                self.ledger.pay(item.sent.handle(), item.sent.parts());
-            }
             if item.length > largest_bits {
-                self.pack_large(item, &header, world, spill);
+                large.push(*item);
+            } else if item.is_custom {
+                self.ledger.pay(item.sent.handle(), item.sent.parts());
             }
             item.length <= largest_bits
         });
+        large
+            .sort_unstable_by_key(|item| !self.ledger.waited_ticks(item.sent.handle(), world.tick));
+        large.drain(..).for_each(|item| self.pack_large(&item, &header, world, spill));
         self.stats.records += items.len() as u64;
 
         let mut rest = &items[..];
@@ -55,10 +57,12 @@ impl Observer {
     #[cold]
     fn pack_large(&mut self, item: &Item, header: &Header, world: &World, spill: &[u8]) {
         let handle = item.sent.handle();
-        if self.ledger.large.len() == MAX_LARGE_IN_FLIGHT {
+        if self.ledger.large.len() == MAX_LARGE_IN_FLIGHT || self.large_budget_bytes == 0 {
             return self.ledger.owe(handle, item.sent.parts(), world.tick);
         }
+        self.ledger.pay(handle, item.sent.parts());
         let room_bytes = Header::MAX_BYTES + item.length.div_ceil(8) as usize;
+        self.large_budget_bytes = self.large_budget_bytes.saturating_sub(room_bytes);
         let (bytes, _) = self.write_packet(header, &[*item], room_bytes, world, spill);
         self.last_large_token = self.last_large_token.wrapping_add(1);
         self.ledger.large.push((self.last_large_token, item.sent));

@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use super::ReplicationServer;
-use super::ledger::TOLD;
 use crate::replication::stream::messages::{
     Addressed, EntityNotice, EntityRequest, OwnerPose, OwnerRotation,
 };
@@ -172,11 +171,7 @@ impl ReplicationServer {
             }
             EntityRequest::Call(Addressed { entity, id, bytes }) => {
                 let payload = Payload { id: MessageId::from_wire(id), bytes: bytes.into() };
-                let knows = observer
-                    .ledger
-                    .entries
-                    .get(entity.index())
-                    .is_some_and(|entry| entry.flags & TOLD != 0);
+                let knows = observer.ledger.knows(entity.index());
                 let is_allowed =
                     knows && self.is_spawned(entity) && context.admits(payload.id, Side::Server);
                 if !is_allowed

@@ -172,9 +172,7 @@ impl Observer {
     /// It grows without limit while a record waits, so none starves.
     fn urgency(&self, handle: usize, world: &World) -> f32 {
         let entry = &self.ledger.entries[handle];
-        let is_owed = self.ledger.owed.contains(handle);
-        let waited_ticks =
-            if is_owed { (world.tick as u16).wrapping_sub(entry.owed_since) } else { 0 };
+        let waited_ticks = self.ledger.waited_ticks(handle, world.tick);
         let presence = &world.presences[handle];
         let is_placeless = world.movers[presence.root as usize].motion == Motion::None;
         let is_close = is_placeless || entry.flags & (OWNED | DESPAWNING) != 0;

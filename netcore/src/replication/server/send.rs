@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::ReplicationServer;
-use super::ledger::TOLD;
 use super::observer::{Observer, Packet, Scratch};
 use super::world::World;
 use crate::replication::stream::Header;
@@ -142,6 +141,10 @@ impl ReplicationServer {
             observer.packet_bytes = network
                 .max_message_bytes(EntityStream::CHANNEL, client.into())
                 .unwrap_or(2 * Header::MAX_BYTES);
+            // Large records leave most of the reliable queue to events and to the game's messages.
+            observer.large_budget_bytes = network.stats(client).map_or(0, |stats| {
+                (stats.reliable_limit_bytes / 8).saturating_sub(stats.reliable_queued_bytes)
+            });
         }
         true
     }
@@ -171,9 +174,9 @@ impl Observer {
         for PendingEvent { entity, payload, is_shared_with } in events {
             let handle = entity.index();
             // An entity's last event may come in the tick of its despawn.
-            let is_current = self.ledger.held.contains(handle) || !world.presences[handle].is_alive;
-            if is_current
-                && self.ledger.entries[handle].flags & TOLD != 0
+            let is_last =
+                !world.presences[handle].is_alive && self.ledger.knew_until(handle, world.tick);
+            if (self.ledger.knows(handle) || is_last)
                 && is_shared_with(network, client) == Some(true)
             {
                 let event =

@@ -81,8 +81,8 @@ impl Segment {
         let numbers = base.map_or(*self, |(base, _)| self.errors(base, is_full, scale));
         let axes = scale.axes();
         let is_level = numbers.position[axes[2]] == 0 && numbers.velocity[axes[2]] == 0;
-        // The start of a standstill matters only while it is recent.
-        let age = if self.velocity == [0; 3] {
+        // The start of a standstill matters only while it is recent, or if errors count from it.
+        let age = if self.velocity == [0; 3] && base.is_none() {
             (tick - self.start).min(LONG_AGO_TICKS)
         } else {
             tick - self.start
