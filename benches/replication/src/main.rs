@@ -43,6 +43,8 @@ struct Options {
 enum Part {
     Bits,
     Time,
+    /// Only netcore's first row of that, to profile.
+    Profile,
     Scale,
 }
 
@@ -55,6 +57,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if wants(Part::Time) {
         time(&script, options.seed);
+    }
+    if options.parts.contains(&Part::Profile) {
+        let (Cost { server_us, client_us, .. }, _) = ours::cost(&script, DEFAULT);
+        println!("server {server_us:.0} µs, client {client_us:.0} µs");
     }
     if wants(Part::Scale) {
         scale()?;
