@@ -50,6 +50,7 @@
 //! ```
 
 mod bitset;
+mod cache;
 mod client;
 mod column;
 mod error;

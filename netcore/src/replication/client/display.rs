@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::store::Store;
 use super::timeline::{Change, FieldsAt};
-use super::track::Path;
+use super::track::{Path, Units};
 use super::{ClientEvent, ReplicationClient};
+use crate::replication::cache::warm;
 use crate::replication::schema::builtin::{Owner, Parent};
 use crate::replication::stream::fields::Numbering;
 use crate::replication::{ComponentId, Motion, Replicated, Strategy};
@@ -76,6 +77,16 @@ impl ReplicationClient {
             .any(|schema| schema.strategy != Strategy::Authoritative);
         let mut changes = std::mem::take(&mut self.timeline.changes);
         let due = changes.partition_point(|change| change.tick <= tick);
+        let store = &self.store;
+        let entities =
+            changes[..due].iter().filter_map(|change| store.slot(change.handle as usize).index);
+        warm(changes[..due].iter().map(|change| store.slot(change.handle as usize).since as u32));
+        warm(entities.clone().map(|index| store.entities[index as usize].changed_at as u32));
+        let components =
+            entities.flat_map(|index| store.entities[index as usize].components.iter());
+        warm(components.map(|(place, row)| {
+            store.columns[place].column.row(row).codes.first().map_or(0, |&code| code as u32)
+        }));
         changes.drain(..due).for_each(|change| self.apply(&change));
         if interpolates {
             changes.retain_mut(|change| self.look_ahead(change, tick));
@@ -232,27 +243,36 @@ impl ReplicationClient {
 
     fn renew_pieces(&mut self, before: Option<f64>, time: f64) {
         let Some(status) = &self.status else { return };
-        let Store { figures, expiries, sources, rings, .. } = &mut self.store;
-        let tick = time.floor() as i64;
+        let (store, units, tick) =
+            (&mut self.store, &Units::new(status.scale), time.floor() as i64);
         // Finding them first, without a branch, spares a misprediction for each.
-        self.expired.resize(expiries.len() + 1, 0);
+        self.expired.resize(store.expiries.len() + 1, 0);
         let mut count = 0;
-        for (index, &expiry) in (0..).zip(expiries.iter()) {
+        for (index, &expiry) in (0..).zip(&store.expiries) {
             self.expired[count] = index;
             count += usize::from(expiry <= tick);
         }
-        for index in self.expired[..count].iter().map(|&index| index as usize) {
-            let figure = &mut figures[index];
-            let path = Path {
-                ring: &rings[index],
-                scale: &status.scale,
-                is_full: figure.motion == Motion::Full,
-            };
-            let disturbed_at = before.filter(|_| std::mem::take(&mut figure.is_disturbed));
-            let rejoining = disturbed_at
-                .and_then(|shown| path.piece_to_rejoin(&figure.piece, &sources[index], shown));
-            (figure.piece, sources[index], expiries[index]) =
-                rejoining.filter(|&(.., end)| end > tick).unwrap_or_else(|| path.piece_from(tick));
+        let expired = self.expired[..count].iter().map(|&index| index as usize);
+        warm(expired.clone().map(|index| store.figures[index].is_shown.into()));
+        warm(expired.clone().map(|index| store.ring(index).touch(0)));
+
+        for index in expired {
+            let figure = &store.figures[index];
+            let path =
+                Path { ring: store.ring(index), units, is_full: figure.motion == Motion::Full };
+            let rejoining = before
+                .filter(|_| figure.is_disturbed)
+                .and_then(|shown| {
+                    path.stretch_to_rejoin(&figure.piece, figure.segment_start, shown)
+                })
+                .filter(|stretch| stretch.end > tick);
+            let stretch = rejoining.unwrap_or_else(|| path.stretch_from(tick));
+            if path.is_full {
+                store.turns[index] = path.turn(&stretch, rejoining.map(|_| &store.turns[index]));
+            }
+            let figure = &mut store.figures[index];
+            (figure.piece, figure.segment_start) = (stretch.piece, stretch.segment_starts.0);
+            (figure.is_disturbed, store.expiries[index]) = (false, stretch.end);
         }
     }
 

@@ -6,6 +6,7 @@ mod event;
 mod query;
 mod receive;
 mod requests;
+mod ring;
 mod store;
 mod timeline;
 mod track;
@@ -21,8 +22,8 @@ use timeline::Timeline;
 
 use super::Registry;
 use super::column::Draft;
-use super::stream::Status;
 use super::stream::messages::{EntityNotice, EntityStream, LargeRecord};
+use super::stream::{Course, Status};
 use crate::service::{ClientId, Event, Module, ModuleContext, Network, Protocol, ProtocolError};
 
 /// How a client shows what it gets. Start from [`default`](Self::default) and set fields.
@@ -95,6 +96,8 @@ pub struct ReplicationClient {
     buffer: Vec<u8>,
     listed_places: Vec<usize>,
     expired: Vec<u32>,
+    /// One packet's updates of motion, each with its handle and then its entity's index.
+    courses: Vec<(u32, Course)>,
 }
 
 impl ReplicationClient {
@@ -121,6 +124,7 @@ impl ReplicationClient {
             buffer: Vec::new(),
             listed_places: Vec::new(),
             expired: Vec::new(),
+            courses: Vec::with_capacity(512),
         }
     }
 

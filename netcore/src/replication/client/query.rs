@@ -59,11 +59,10 @@ impl ReplicationClient {
     #[inline]
     pub fn poses(&self) -> impl Iterator<Item = (EntityId, Pose)> {
         let time = self.clock.shown.unwrap_or_default();
-        self.store.figures.iter().filter_map(move |figure| {
-            Some((
-                figure.id,
-                if figure.is_plain { figure.piece.pose(time) } else { self.pose(figure.id)? },
-            ))
+        self.store.figures.iter().filter_map(move |figure| match figure.motion {
+            _ if figure.is_plain => Some((figure.id, figure.piece.pose(time))),
+            Motion::None => None,
+            Motion::Yaw | Motion::Full => Some((figure.id, self.pose(figure.id)?)),
         })
     }
 }
@@ -100,7 +99,7 @@ impl ReplicationClient {
         match figure.motion {
             Motion::None => None,
             Motion::Yaw => Some(figure.piece.pose(time)),
-            Motion::Full => Some(figure.piece.full_pose(&self.store.sources[index], time)),
+            Motion::Full => Some(figure.piece.full_pose(&self.store.turns[index], time)),
         }
     }
 

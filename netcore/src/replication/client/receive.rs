@@ -2,6 +2,7 @@
 
 use super::timeline::{Change, FieldsAt};
 use super::{ClientEvent, ReplicationClient};
+use crate::replication::cache::warm;
 use crate::replication::ids::HANDLE_BITS;
 use crate::replication::stream::codes::{read_age, read_gap, read_narrow, read_unsigned};
 use crate::replication::stream::fields::Numbering;
@@ -121,6 +122,7 @@ impl ReplicationClient {
             status,
         };
         let outcome = self.read_records(header.gap_order, &mut packet);
+        let outcome = outcome.and(self.take_courses(&packet));
         self.timeline.release(copy);
         outcome
     }
@@ -183,27 +185,59 @@ impl ReplicationClient {
             RecordKind::Despawn => return self.read_despawn(handle, packet),
             RecordKind::Motion | RecordKind::Fields | RecordKind::Both => {}
         }
-        let has_course = kind != RecordKind::Fields;
-        let course = has_course
-            .then(|| Course::read(&mut packet.reader, packet.tick, &packet.status.scale))
-            .transpose()?;
-        let fields = (kind != RecordKind::Motion).then(|| self.read_fields(packet)).transpose()?;
-
-        let slot = self.store.slot(handle);
-        let Some(index) = slot.index.filter(|_| packet.tick >= slot.since) else {
-            // It may only have been overtaken by the despawn, or by the handle's next entity.
-            return if packet.tick < slot.decided_at { Ok(()) } else { Err(Fault::OutOfStep) };
-        };
-        if let Some((fields, _)) = fields {
-            let change = Change {
-                tick: fields.changed_at,
-                sent_at: packet.tick,
-                handle: handle as u32,
-                fields: Some(fields),
-            };
-            self.timeline.push(change);
+        if kind != RecordKind::Fields {
+            let course = Course::read(&mut packet.reader, packet.tick, &packet.status.scale)?;
+            self.courses.push((handle as u32, course));
         }
-        course.map_or(Ok(()), |course| self.take_course(index as usize, &course, packet))
+        if kind != RecordKind::Motion {
+            let (fields, _) = self.read_fields(packet)?;
+            let (tick, sent_at) = (fields.changed_at, packet.tick);
+            if self.subject(handle, packet)?.is_some() {
+                self.timeline.push(Change {
+                    tick,
+                    sent_at,
+                    handle: handle as u32,
+                    fields: Some(fields),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// The entity that an update is for, unless its despawn or the handle's next entity overtook it.
+    #[inline]
+    fn subject(&self, handle: usize, packet: &Packet<'_>) -> Result<Option<usize>, Fault> {
+        let slot = self.store.slot(handle);
+        match slot.index.filter(|_| packet.tick >= slot.since) {
+            None if packet.tick >= slot.decided_at => Err(Fault::OutOfStep),
+            found => Ok(found.map(|index| index as usize)),
+        }
+    }
+
+    /// Stores the packet's updates of motion, all together, so that their data can be fetched so.
+    fn take_courses(&mut self, packet: &Packet<'_>) -> Result<(), Fault> {
+        let (mut courses, store) = (std::mem::take(&mut self.courses), &self.store);
+        let slots = courses.iter().map(|&(handle, _)| store.slot(handle as usize));
+        warm(slots.clone().map(|slot| slot.since as u32));
+        let indices = slots.filter_map(|slot| slot.index).map(|index| index as usize);
+        warm(
+            indices.clone().map(|index| {
+                store.expiries[index] as u32 ^ u32::from(store.figures[index].is_shown)
+            }),
+        );
+        warm(indices.map(|index| store.ring(index).touch(usize::MAX)));
+
+        let mut outcome = Ok(());
+        for (handle, course) in courses.drain(..) {
+            let subject = self.subject(handle as usize, packet);
+            if let Err(fault) = subject.and_then(|index| {
+                index.map_or(Ok(()), |index| self.take_course(index, &course, packet))
+            }) {
+                outcome = Err(fault);
+            }
+        }
+        self.courses = courses;
+        outcome
     }
 
     #[inline]
@@ -213,10 +247,12 @@ impl ReplicationClient {
         course: &Course,
         packet: &Packet<'_>,
     ) -> Result<(), Fault> {
-        let (figure, ring) = (&mut self.store.figures[index], &mut self.store.rings[index]);
-        if figure.motion != if course.is_full { Motion::Full } else { Motion::Yaw } {
+        if self.store.figures[index].motion
+            != if course.is_full { Motion::Full } else { Motion::Yaw }
+        {
             return Err(DecodeError::Invalid("motion").into());
         }
+        let ring = self.store.ring(index);
         let base = course.base_before.map(|tick| ring.newest_before(tick));
         if base.is_some_and(|found| found.is_none()) {
             return if ring.newest_start() >= Some(course.start()) {
@@ -225,11 +261,12 @@ impl ReplicationClient {
                 Err(Fault::OutOfStep)
             };
         }
-        if ring.insert(course.resolve(base.flatten(), &packet.status.scale)) && figure.is_shown {
+        let (segment, figure) =
+            (course.resolve(base.flatten(), &packet.status.scale), &mut self.store.figures[index]);
+        if figure.head.insert(&mut self.store.segments[index], segment) && figure.is_shown {
             let (bends_at, expiry) = (course.start() - 2, &mut self.store.expiries[index]);
             if self.clock.shown.is_some_and(|shown| shown > bends_at as f64) {
-                (figure.is_disturbed, *expiry) =
-                    (*expiry != i64::MIN || figure.is_disturbed, i64::MIN);
+                (figure.is_disturbed, *expiry) = (true, i64::MIN);
             } else {
                 *expiry = bends_at.min(*expiry);
             }

@@ -1,7 +1,8 @@
 //! The client's entities, side by side in arrays, so that reading every pose is one pass.
 
 use super::ClientEvent;
-use super::track::{Piece, Ring, Source};
+use super::ring::{Head, Ring, Segments};
+use super::track::{Piece, Turn};
 use crate::replication::column::{Column, Components};
 use crate::replication::schema::Census;
 use crate::replication::{EntityId, Motion, PrefabId, Registry};
@@ -18,8 +19,8 @@ pub(super) struct Store {
     pub(super) figures: Vec<Figure>,
     /// The tick at which each figure needs a new piece.
     pub(super) expiries: Vec<i64>,
-    pub(super) sources: Vec<Source>,
-    pub(super) rings: Vec<Ring>,
+    pub(super) turns: Vec<Turn>,
+    pub(super) segments: Vec<Segments>,
 }
 
 /// What is known of one handle.
@@ -52,6 +53,9 @@ pub(super) struct Entity {
 pub(super) struct Figure {
     pub(super) id: EntityId,
     pub(super) piece: Piece,
+    /// The start of the segment that the piece comes from.
+    pub(super) segment_start: i64,
+    pub(super) head: Head,
     pub(super) motion: Motion,
     pub(super) is_shown: bool,
     pub(super) has_parent: bool,
@@ -85,8 +89,8 @@ impl Store {
             entities: Vec::new(),
             figures: Vec::new(),
             expiries: Vec::new(),
-            sources: Vec::new(),
-            rings: Vec::new(),
+            turns: Vec::new(),
+            segments: Vec::new(),
         }
     }
 
@@ -108,6 +112,11 @@ impl Store {
         let index = self.slot(entity.index()).index? as usize;
         let figure = &self.figures[index];
         (figure.id == entity && figure.is_shown).then_some(index)
+    }
+
+    #[inline]
+    pub(super) fn ring(&self, index: usize) -> Ring<'_> {
+        Ring { head: self.figures[index].head, segments: &self.segments[index] }
     }
 
     /// Adds an entity that is not yet shown, under a handle that is free.
@@ -132,6 +141,8 @@ impl Store {
         self.figures.push(Figure {
             id,
             piece: Piece::default(),
+            segment_start: 0,
+            head: Head::default(),
             motion,
             is_shown: false,
             has_parent: false,
@@ -139,8 +150,8 @@ impl Store {
             is_disturbed: false,
         });
         self.expiries.push(i64::MAX);
-        self.sources.push(Source::default());
-        self.rings.push(Ring::default());
+        self.turns.push(Turn::default());
+        self.segments.push(Segments::default());
         index
     }
 
@@ -167,8 +178,8 @@ impl Store {
         let Entity { placement, mut components, .. } = self.entities.swap_remove(index);
         let Figure { id: entity, is_shown, .. } = self.figures.swap_remove(index);
         self.expiries.swap_remove(index);
-        self.sources.swap_remove(index);
-        self.rings.swap_remove(index);
+        self.turns.swap_remove(index);
+        self.segments.swap_remove(index);
         self.slots[entity.index()].index = None;
         if let Some(moved) = self.figures.get(index) {
             self.slots[moved.id.index()].index = Some(index as u32);

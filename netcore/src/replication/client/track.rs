@@ -3,89 +3,41 @@
 //! The path runs straight from tick to tick. It lies on the segments, except that half of a small
 //! correction is made in the tick before, and that a teleport is never crossed.
 
-use crate::replication::pose::{along, difference, length_squared, slerp, turn_degrees};
-use crate::replication::stream::{CLIENT_SEGMENTS, Scale, Segment};
+use super::ring::Ring;
+use crate::replication::pose::{difference, length_squared, slerp, turn_degrees};
+use crate::replication::stream::{Scale, Segment};
 use crate::replication::{Pose, Rotation};
 
 /// So that an `f32` of ticks stays exact enough.
 const MAX_PIECE_TICKS: i64 = 1024;
 
-/// An entity's newest segments, in the order of their starts.
-#[derive(Clone, Debug, Default)]
-#[repr(C)]
-pub(super) struct Ring {
-    newest: u8,
-    count: u8,
-    segments: [Segment; CLIENT_SEGMENTS],
-}
+/// A position, then a yaw in degrees.
+type Point = [f32; 4];
 
 /// A straight stretch of the path.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Piece {
     start: f64,
-    /// The position, then the yaw in degrees.
-    origin: [f32; 4],
-    change_per_tick: [f32; 4],
+    origin: Point,
+    change_per_tick: Point,
 }
 
-/// What a piece was made from.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Source {
-    segment_start: i64,
-    /// For a full rotation: where it turns from and to, and in how many ticks.
-    turn: ([f32; 4], [f32; 4], f32),
-}
-
-/// The path at one moment.
+/// A piece, and what else there is to know about it.
 #[derive(Clone, Copy, Debug)]
-struct Point {
-    position: [f32; 3],
-    yaw_degrees: f32,
-    quaternion: [f32; 4],
+pub(super) struct Stretch {
+    pub(super) piece: Piece,
+    pub(super) end: i64,
+    /// The starts of the segments that it comes from and goes to.
+    pub(super) segment_starts: (i64, i64),
 }
 
-impl Ring {
-    #[inline]
-    fn back(&self, steps: usize) -> &Segment {
-        &self.segments[usize::from(self.newest).wrapping_sub(steps) % CLIENT_SEGMENTS]
-    }
-
-    /// How many steps back the newest segment is that starts at or before `tick`.
-    #[inline]
-    fn steps_to(&self, tick: i64) -> Option<usize> {
-        (0..self.count.into()).find(|&steps| self.back(steps).start <= tick)
-    }
-
-    #[inline]
-    pub(super) fn newest_start(&self) -> Option<i64> {
-        (self.count > 0).then(|| self.back(0).start)
-    }
-
-    #[inline]
-    pub(super) fn newest_before(&self, tick: i64) -> Option<&Segment> {
-        self.steps_to(tick.saturating_sub(1)).map(|steps| self.back(steps))
-    }
-
-    /// Returns whether it was news. One that is older than all of a full ring is not.
-    #[inline]
-    pub(super) fn insert(&mut self, segment: Segment) -> bool {
-        let steps = self.steps_to(segment.start);
-        if steps.is_some_and(|steps| self.back(steps).start == segment.start) {
-            return false;
-        }
-        let newer = steps.unwrap_or(self.count.into());
-        if newer == CLIENT_SEGMENTS {
-            return false;
-        }
-        self.newest = self.newest.wrapping_add(1);
-        self.count = (self.count + 1).min(CLIENT_SEGMENTS as u8);
-        let place = |steps: usize| usize::from(self.newest).wrapping_sub(steps) % CLIENT_SEGMENTS;
-        for steps in 0..newer {
-            self.segments[place(steps)] = self.segments[place(steps + 1)];
-        }
-        self.segments[place(newer)] = segment;
-        true
-    }
+/// How a full rotation changes along a piece.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Turn {
+    from: [f32; 4],
+    to: [f32; 4],
+    start: f64,
+    end: f64,
 }
 
 impl Piece {
@@ -95,157 +47,165 @@ impl Piece {
         Pose::with_yaw([x, y, z], yaw_degrees)
     }
 
-    pub(super) fn full_pose(&self, source: &Source, time: f64) -> Pose {
-        Pose { rotation: Rotation::Quaternion(self.quaternion(source, time)), ..self.pose(time) }
+    pub(super) fn full_pose(&self, turn: &Turn, time: f64) -> Pose {
+        Pose { rotation: Rotation::Quaternion(turn.at(time)), ..self.pose(time) }
     }
 
     #[inline]
-    fn at(&self, time: f64) -> [f32; 4] {
-        let ticks = (time - self.start) as f32;
-        std::array::from_fn(|part| self.origin[part] + self.change_per_tick[part] * ticks)
+    fn at(&self, time: f64) -> Point {
+        step(self.origin, self.change_per_tick, (time - self.start) as f32)
     }
 
-    fn quaternion(&self, source: &Source, time: f64) -> [f32; 4] {
-        let (from, to, ticks) = source.turn;
-        if from == to {
-            from
-        } else {
-            slerp(from, to, ((time - self.start) as f32 / ticks).clamp(0.0, 1.0))
-        }
+    #[inline]
+    fn between(from: Point, start: f64, to: Point, end: i64) -> Self {
+        let per_tick = 1.0 / (end as f64 - start) as f32;
+        Self { start, origin: from, change_per_tick: way(from, to).map(|part| part * per_tick) }
+    }
+}
+
+impl Turn {
+    fn at(&self, time: f64) -> [f32; 4] {
+        let fraction = ((time - self.start) / (self.end - self.start)).clamp(0.0, 1.0);
+        if self.from == self.to { self.from } else { slerp(self.from, self.to, fraction as f32) }
     }
 }
 
 /// One entity's segments, with what it takes to read them.
 pub(super) struct Path<'a> {
-    pub(super) ring: &'a Ring,
-    pub(super) scale: &'a Scale,
+    pub(super) ring: Ring<'a>,
+    pub(super) units: &'a Units,
     pub(super) is_full: bool,
 }
 
+/// A scale, with its divisions done.
+pub(super) struct Units {
+    scale: Scale,
+    velocity_step_m: f32,
+    yaw_step_degrees: f32,
+}
+
+impl Units {
+    pub(super) fn new(scale: Scale) -> Self {
+        Self {
+            scale,
+            velocity_step_m: scale.velocity_step_m(),
+            yaw_step_degrees: scale.yaw_step_degrees(),
+        }
+    }
+}
+
 impl Path<'_> {
-    /// The piece that begins at `tick`, and the tick at which it ends.
+    /// The stretch that begins at `tick`.
     #[inline]
-    pub(super) fn piece_from(&self, tick: i64) -> (Piece, Source, i64) {
-        let steps = self.steps_at(tick);
+    pub(super) fn stretch_from(&self, tick: i64) -> Stretch {
+        let steps = self.ring.steps_at(tick);
         let segment = self.ring.back(steps);
-        let next = steps.checked_sub(1).map(|steps| self.ring.back(steps));
-        let (from, to, end) = match next {
-            Some(next) if next.start <= tick + 2 && !next.jumped_since(segment.start) => {
-                (self.point(steps, tick), self.point(self.steps_at(tick + 1), tick + 1), tick + 1)
-            }
-            _ => {
-                let from = self.on(segment, tick);
-                let end = next.map_or(i64::MAX, |next| {
-                    next.start - if next.jumped_since(segment.start) { 0 } else { 2 }
-                });
-                let [x, y, z] = segment.velocity_m(self.scale);
-                let piece = Piece {
-                    start: tick as f64,
-                    origin: from.parts(),
-                    change_per_tick: [x, y, z, 0.0],
-                };
-                let source = Source {
-                    segment_start: segment.start,
-                    turn: (from.quaternion, from.quaternion, 1.0),
-                };
-                return (piece, source, end.min(tick + MAX_PIECE_TICKS));
-            }
+        let (origin, velocity) = (self.on(segment, tick), self.velocity(segment));
+        let straight = |end: i64| Stretch {
+            piece: Piece { start: tick as f64, origin, change_per_tick: velocity },
+            end: end.min(tick + MAX_PIECE_TICKS),
+            segment_starts: (segment.start, segment.start),
         };
-        let (piece, source) = join(from, tick as f64, to, end, segment.start);
-        (piece, source, end)
+        let Some(next) = steps.checked_sub(1).map(|steps| self.ring.back(steps)) else {
+            return straight(i64::MAX);
+        };
+        if next.jumped_since(segment.start) {
+            return straight(next.start);
+        }
+        if next.start > tick + 2 {
+            return straight(next.start - 2);
+        }
+
+        let target = self.on(next, next.start);
+        let correction = way(step(origin, velocity, (next.start - tick) as f32), target);
+        let (early, is_even) = self.early_part(segment, next, correction);
+        let (from, to, end) = match next.start - tick {
+            1 => (step(origin, early, 1.0), target, next.start),
+            _ if is_even => (origin, target, next.start),
+            _ => (origin, step(step(origin, velocity, 1.0), early, 1.0), tick + 1),
+        };
+        let reached = if end == next.start { next } else { segment };
+        Stretch {
+            piece: Piece::between(from, tick as f64, to, end),
+            end,
+            segment_starts: (segment.start, reached.start),
+        }
     }
 
-    /// A piece from what was shown at `shown` back to the path, after a segment came late.
+    /// A stretch from what was shown at `shown` back to the path, after a segment came late.
     ///
-    /// There is none if the entity has teleported since.
-    pub(super) fn piece_to_rejoin(
+    /// There is none if the entity has teleported since the segment that `piece` came from.
+    pub(super) fn stretch_to_rejoin(
         &self,
         piece: &Piece,
-        source: &Source,
+        segment_start: i64,
         shown: f64,
-    ) -> Option<(Piece, Source, i64)> {
-        let [x, y, z, yaw_degrees] = piece.at(shown);
-        let from =
-            Point { position: [x, y, z], yaw_degrees, quaternion: piece.quaternion(source, shown) };
-        let tick = shown.floor() as i64;
-        let [x, y, z, _] = self.piece_from(tick).0.at(shown);
-        let is_far = length_squared(difference(from.position, [x, y, z]))
-            > (self.scale.tolerance_m() / 2.0).powi(2);
+    ) -> Option<Stretch> {
+        let (from, tick) = (piece.at(shown), shown.floor() as i64);
+        let [x, y, z, _] = way(from, self.stretch_from(tick).piece.at(shown));
+        let is_far = length_squared([x, y, z]) > (self.units.scale.tolerance_m() / 2.0).powi(2);
         let end = tick + 1 + i64::from(is_far || shown - tick as f64 > 0.5);
-        let steps = self.steps_at(end);
-        if self.ring.back(steps).jumped_since(source.segment_start) {
-            return None;
-        }
-        let (piece, source) = join(from, shown, self.point(steps, end), end, source.segment_start);
-        Some((piece, source, end))
+        let reached = self.ring.back(self.ring.steps_at(end));
+        (!reached.jumped_since(segment_start)).then(|| Stretch {
+            piece: Piece::between(from, shown, self.stretch_from(end).piece.origin, end),
+            end,
+            segment_starts: (segment_start, reached.start),
+        })
     }
 
-    /// Before the oldest segment, that one has to do.
-    #[inline]
-    fn steps_at(&self, tick: i64) -> usize {
-        self.ring.steps_to(tick).unwrap_or(usize::from(self.ring.count).saturating_sub(1))
+    /// How a full rotation goes along `stretch`, from where `before` had got to if it rejoins.
+    pub(super) fn turn(&self, stretch: &Stretch, before: Option<&Turn>) -> Turn {
+        let quaternion =
+            |start| self.units.scale.quaternion(self.ring.back(self.ring.steps_at(start)).rotation);
+        let ((from, to), start) = (stretch.segment_starts, stretch.piece.start);
+        let from = before.map_or_else(|| quaternion(from), |turn| turn.at(start));
+        Turn { from, to: quaternion(to), start, end: stretch.end as f64 }
     }
 
-    /// The path at a tick, which lies in the segment this many steps back.
+    /// The part of a correction that is made a tick early, and whether that is half of all of it.
     #[inline]
-    fn point(&self, steps: usize, tick: i64) -> Point {
-        let segment = self.ring.back(steps);
-        let mut point = self.on(segment, tick);
-        let next = steps.checked_sub(1).map(|steps| self.ring.back(steps));
-        let corrects = |next: &&Segment| {
-            next.start == tick + 1 && segment.start < tick && !next.jumped_since(segment.start)
-        };
-        let Some(next) = next.filter(corrects) else { return point };
-
-        let target = self.on(next, tick + 1);
-        let correction =
-            difference(target.position, along(point.position, segment.velocity_m(self.scale), 1.0));
-        // A larger one is a real swerve, which did not begin a tick early.
-        if length_squared(correction) < (2.0 * self.scale.tolerance_m()).powi(2) {
-            point.position = along(point.position, correction, 0.5);
-        }
-        let turn = turn_degrees(point.yaw_degrees, target.yaw_degrees);
-        if turn.abs() <= 4.0 * self.scale.yaw_step_degrees() {
-            point.yaw_degrees += turn / 2.0;
-        }
-        point
+    fn early_part(
+        &self,
+        segment: &Segment,
+        next: &Segment,
+        [x, y, z, turn]: Point,
+    ) -> (Point, bool) {
+        // A larger one is a real swerve, which did not begin early. Nor did one right after another.
+        let has_time = segment.start < next.start - 1;
+        let moves =
+            has_time && length_squared([x, y, z]) < (2.0 * self.units.scale.tolerance_m()).powi(2);
+        let turns = has_time && turn.abs() <= 4.0 * self.units.yaw_step_degrees;
+        let (of_way, of_turn) =
+            (f32::from(u8::from(moves)) / 2.0, f32::from(u8::from(turns)) / 2.0);
+        ([x * of_way, y * of_way, z * of_way, turn * of_turn], moves && turns && !self.is_full)
     }
 
     #[inline]
     fn on(&self, segment: &Segment, tick: i64) -> Point {
-        let position = segment.position_m((tick - segment.start) as f64, self.scale);
-        if self.is_full {
-            Point {
-                position,
-                yaw_degrees: 0.0,
-                quaternion: self.scale.quaternion(segment.rotation),
-            }
-        } else {
-            Point {
-                position,
-                yaw_degrees: segment.rotation as f32 * self.scale.yaw_step_degrees(),
-                quaternion: [0.0; 4],
-            }
-        }
+        let [x, y, z] = segment.position_m((tick - segment.start) as f64, &self.units.scale);
+        [
+            x,
+            y,
+            z,
+            if self.is_full { 0.0 } else { segment.rotation as f32 * self.units.yaw_step_degrees },
+        ]
     }
-}
 
-impl Point {
     #[inline]
-    fn parts(&self) -> [f32; 4] {
-        [self.position[0], self.position[1], self.position[2], self.yaw_degrees]
+    fn velocity(&self, segment: &Segment) -> Point {
+        let [x, y, z] = segment.velocity.map(|units| units as f32 * self.units.velocity_step_m);
+        [x, y, z, 0.0]
     }
 }
 
 #[inline]
-fn join(from: Point, start: f64, to: Point, end: i64, segment_start: i64) -> (Piece, Source) {
-    let ticks = (end as f64 - start) as f32;
-    let ([x, y, z], turn) =
-        (difference(to.position, from.position), turn_degrees(from.yaw_degrees, to.yaw_degrees));
-    let piece = Piece {
-        start,
-        origin: from.parts(),
-        change_per_tick: [x, y, z, turn].map(|part| part / ticks),
-    };
-    (piece, Source { segment_start, turn: (from.quaternion, to.quaternion, ticks) })
+fn step(from: Point, change: Point, times: f32) -> Point {
+    std::array::from_fn(|part| from[part] + change[part] * times)
+}
+
+/// What must be added to get from one point to another, turning the shorter way.
+#[inline]
+fn way(from: Point, to: Point) -> Point {
+    let [x, y, z] = difference([to[0], to[1], to[2]], [from[0], from[1], from[2]]);
+    [x, y, z, turn_degrees(from[3], to[3])]
 }

@@ -3,7 +3,7 @@
 use super::Viewpoint;
 use super::ledger::{Ledger, OWNED};
 use super::world::World;
-use crate::replication::bitset::ones;
+use crate::replication::cache::warm;
 use crate::replication::pose::{difference, length_squared};
 use crate::replication::schema::Census;
 use crate::replication::{EntityId, Motion, PrefabId, Relevance, RoomId};
@@ -100,6 +100,7 @@ impl Interest {
         begins_fill: bool,
         world: &World,
         ledger: &mut Ledger,
+        handles: &mut Vec<u32>,
     ) {
         if !world.touched.is_empty() {
             self.exceptions.retain(|&(entity, _)| world.exists(entity));
@@ -121,7 +122,7 @@ impl Interest {
         if begins_fill {
             review.fill();
         } else if has_moved || (is_turn && may_drift) {
-            review.refresh();
+            review.refresh(handles);
         } else {
             return;
         }
@@ -150,16 +151,19 @@ impl Review<'_> {
         }
     }
 
-    fn refresh(&mut self) {
+    fn refresh(&mut self, held: &mut Vec<u32>) {
         let (world, interest) = (self.world, self.interest);
         if !interest.needs_grid() {
             return (0..world.used).for_each(|handle| self.consider(handle));
         }
-        for word in 0..self.ledger.held.words.len() {
-            for handle in ones(self.ledger.held.words[word]).map(|bit| word * 64 + bit) {
-                if !self.wants(handle, true) {
-                    self.ledger.begin_despawn(handle, world.tick);
-                }
+        self.ledger.held.copy_to(held);
+        warm(
+            held.iter()
+                .map(|&handle| world.position(&world.presences[handle as usize])[0].to_bits()),
+        );
+        for handle in held.iter().map(|&handle| handle as usize) {
+            if !self.wants(handle, true) {
+                self.ledger.begin_despawn(handle, world.tick);
             }
         }
         for viewpoint in &interest.viewpoints {

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use super::records::{FIELDS, MOTION, parts_if};
 use super::world::World;
-use crate::replication::bitset::BitSet;
+use crate::replication::bitset::HandleSet;
+use crate::replication::cache::warm;
 
 /// One entity, for one client. It is small, because a busy server reads millions a second.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,10 +83,9 @@ struct Flight {
 pub(super) struct Ledger {
     pub(super) entries: Vec<Entry>,
     /// The entities that the client should have.
-    pub(super) held: BitSet,
-    pub(super) held_count: usize,
+    pub(super) held: HandleSet,
     /// Those that need a record whether or not they change.
-    pub(super) owed: BitSet,
+    pub(super) owed: HandleSet,
     pub(super) initial_left: usize,
     pub(super) large: Vec<(u32, Sent)>,
     flights: VecDeque<Flight>,
@@ -117,7 +117,7 @@ impl Ledger {
         self.owed.clear();
         self.large.clear();
         self.flights.iter_mut().for_each(|flight| flight.is_settled = true);
-        (self.held_count, self.initial_left) = (0, 0);
+        self.initial_left = 0;
     }
 
     /// Owes the client the whole entity, whether or not it has it.
@@ -129,7 +129,6 @@ impl Ledger {
         tick: i64,
     ) {
         let before = self.entries[handle].flags;
-        self.held_count += usize::from(!self.held.contains(handle));
         self.held.insert(handle);
         self.initial_left += usize::from(is_initial && before & INITIAL == 0);
         let added =
@@ -140,7 +139,6 @@ impl Ledger {
     pub(super) fn begin_despawn(&mut self, handle: usize, tick: i64) {
         let before = self.entries[handle].flags;
         self.held.remove(handle);
-        self.held_count -= 1;
         self.initial_left -= usize::from(before & INITIAL != 0);
         if before & TOLD == 0 {
             self.entries[handle].flags = 0;
@@ -208,6 +206,7 @@ impl Ledger {
             let (records, start) =
                 (std::mem::take(&mut self.records), (first_record - self.first_record) as usize);
             let sent = records.range(start..start + count as usize);
+            warm(sent.clone().map(|sent| self.entries[sent.handle()].flags.into()));
             if arrived {
                 sent.for_each(|&sent| self.confirm(sent));
             } else {

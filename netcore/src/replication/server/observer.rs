@@ -70,6 +70,7 @@ pub(super) struct Packet {
 /// Working space, which the clients of one job share.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
+    pub(super) handles: Vec<u32>,
     pub(super) items: Vec<Item>,
     /// Those that fit in no packet.
     pub(super) large: Vec<Item>,
@@ -110,13 +111,19 @@ impl Observer {
         self.take_outcomes(world);
         let begins_fill = self.enter_room(world) | self.resend_if_due(world);
         self.stats.is_complete &= !begins_fill;
-        self.interest.update(self.client, begins_fill, world, &mut self.ledger);
+        self.interest.update(
+            self.client,
+            begins_fill,
+            world,
+            &mut self.ledger,
+            &mut scratch.handles,
+        );
         if !self.stats.is_complete && self.ledger.initial_left == 0 {
             self.stats.is_complete = true;
             self.fills = self.fills.saturating_add(1);
             self.status_version += 1;
         }
-        self.stats.entities = self.ledger.held_count;
+        self.stats.entities = self.ledger.held.len();
         self.select(world, scratch);
         self.pack(world, scratch);
     }

@@ -5,7 +5,7 @@ use super::observer::{Observer, Scratch};
 use super::records::{FIELDS, MOTION, Packed, Prepared, Reader, kind_of, parts_if, parts_to_send};
 use super::world::World;
 use crate::replication::Motion;
-use crate::replication::bitset::ones;
+use crate::replication::cache::warm;
 use crate::replication::payload::encode_growing;
 use crate::replication::stream::RecordKind;
 use crate::replication::stream::messages::MAX_RECORD_BYTES;
@@ -34,7 +34,7 @@ impl Observer {
     pub(super) fn select(&mut self, world: &World, scratch: &mut Scratch) {
         let mut items = std::mem::take(&mut scratch.items);
         scratch.spill.clear();
-        self.gather(world, &mut items);
+        self.gather(world, &mut scratch.handles, &mut items);
 
         let budget_bits = self.budget_bytes * 8;
         let mut total_bits = items.len() * GAP_BITS;
@@ -52,34 +52,32 @@ impl Observer {
         scratch.items = items;
     }
 
-    fn gather(&self, world: &World, items: &mut Vec<Item>) {
+    fn gather(&self, world: &World, handles: &mut Vec<u32>, items: &mut Vec<Item>) {
         items.clear();
         // Prepared records number components as the server does.
         let usual_flags =
             if self.shared_places.len() == world.all_places.len() { TOLD } else { u8::MAX };
         let ledger = &self.ledger;
-        let sets = world.dirty.words.iter().zip(&ledger.held.words).zip(&ledger.owed.words);
-        for (word, ((dirty, held), owed)) in sets.enumerate() {
-            for handle in ones(dirty & held | owed).map(|bit| word * 64 + bit) {
-                let entry = &ledger.entries[handle];
-                let copied = if entry.flags == usual_flags {
-                    copy_prepared(handle, entry, &world.prepared[handle])
-                } else {
-                    None
-                };
-                items.push(copied.unwrap_or_else(|| {
-                    let unasked =
-                        if world.dirty.contains(handle) { world.prepared[handle].parts } else { 0 };
-                    let due = unasked | entry.flags & (MOTION | FIELDS);
-                    Item {
-                        sent: Sent::new(handle, due, 0, 0, 0),
-                        bits: 0,
-                        length: 0,
-                        is_custom: true,
-                    }
-                }));
-            }
-        }
+        ledger.held.filter_and_join(&world.dirty, &ledger.owed, handles);
+        let handles = handles.iter().map(|&handle| handle as usize);
+        warm(
+            handles.clone().map(|handle| {
+                u32::from(ledger.entries[handle].flags ^ world.prepared[handle].parts)
+            }),
+        );
+        items.extend(handles.map(|handle| {
+            let (entry, prepared) = (&ledger.entries[handle], &world.prepared[handle]);
+            let copied = if entry.flags == usual_flags {
+                copy_prepared(handle, entry, prepared)
+            } else {
+                None
+            };
+            copied.unwrap_or_else(|| {
+                let unasked = if world.dirty.contains(handle) { prepared.parts } else { 0 };
+                let due = unasked | entry.flags & (MOTION | FIELDS);
+                Item { sent: Sent::new(handle, due, 0, 0, 0), bits: 0, length: 0, is_custom: true }
+            })
+        }));
     }
 
     /// Writes the record, or leaves it empty if there turns out to be nothing to send now.

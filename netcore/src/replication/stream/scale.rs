@@ -39,7 +39,8 @@ impl Scale {
     /// Metres a tick for each unit of velocity.
     #[inline]
     pub(in crate::replication) fn velocity_step_m(&self) -> f32 {
-        self.step_m / (1 << self.velocity_bits) as f32
+        // A power of two, made without dividing.
+        self.step_m * f32::from_bits((127 - self.velocity_bits) << 23)
     }
 
     #[inline]

@@ -14,6 +14,7 @@ const TURN_ORDER: u32 = 3;
 const MAX_PREDICTIVE_TICKS: i64 = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub(in crate::replication) struct Segment {
     pub(in crate::replication) start: i64,
     pub(in crate::replication) position: [i32; 3],
