@@ -72,6 +72,16 @@ fn a_view_holds_what_is_near_on_any_number_of_threads() {
 }
 
 #[test]
+fn a_client_that_only_listens_is_sent_as_much_as_a_viewer() {
+    let [viewing, listening] =
+        ["--entities 500 --viewers 4", "--entities 500 --viewers 1"].map(demo);
+    assert_eq!((listening("clients_connected"), listening("viewers")), (4.0, 1.0));
+    let kbit_a_tick =
+        [viewing, listening].map(|run| run("kbit_s_per_client") / run("ticks_per_second"));
+    assert!((0.5..2.0).contains(&(kbit_a_tick[0] / kbit_a_tick[1])), "{kbit_a_tick:?}");
+}
+
+#[test]
 fn separate_clients_each_get_the_view_that_they_ask_for() {
     let server = Server::start(&["--entities", "1000", "--seconds", "2", "--wait-for", "3"]);
     let address = &server.address;

@@ -1,10 +1,11 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
-use crate::modes::{Mode, ModeOptions};
+use crate::modes::{Mode, ModeOptions, Role};
 use crate::transports::TransportKind;
 use crate::view::View;
 
@@ -39,6 +40,9 @@ pub(crate) struct DemoOptions {
     #[arg(long, value_name = "N", default_value_t = 4)]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_CLIENTS)))]
     pub(crate) clients: u32,
+    /// How many of them decode and show the city; the others only decrypt and acknowledge it
+    #[arg(long, value_name = "N", default_value_t = 32)]
+    pub(crate) viewers: u32,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     #[command(flatten)]
@@ -122,6 +126,10 @@ pub(crate) struct CommonOptions {
 }
 
 impl DisplayOptions {
+    pub(crate) fn role(&self) -> Role {
+        Role::Viewer(Duration::from_millis(self.buffer_ms))
+    }
+
     /// Refuses a view that the mode cannot give.
     pub(crate) fn check(&self, mode: Mode) -> crate::Result {
         if self.view != View::All && !mode.limits_view() {

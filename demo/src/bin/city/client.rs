@@ -11,7 +11,7 @@ use netcore_city::{Frame, Light};
 
 use crate::Result;
 use crate::cli::DisplayOptions;
-use crate::modes::Clients;
+use crate::modes::{Clients, Role};
 use crate::report::Report;
 use crate::show::{self, FINISHED, Show};
 use crate::transports::TransportKind;
@@ -26,11 +26,6 @@ const MAX_TICKS_PER_FRAME: u32 = 200;
 /// Whatever takes the frames that a client shows.
 pub(crate) trait Screen {
     fn connected(&mut self, _client: ClientId) {}
-
-    /// Whether frames need drawing at all.
-    fn is_watched(&self) -> bool {
-        true
-    }
 
     /// The server has begun to play. This comes once, before any frame.
     fn begin(&mut self, _show: &Show, _rate: TickRate) -> Result {
@@ -47,6 +42,7 @@ pub(crate) struct Client {
     transport: TransportKind,
     address: String,
     display: DisplayOptions,
+    role: Role,
     show: Option<Show>,
     tick_rate: TickRate,
     frame: Frame,
@@ -61,10 +57,11 @@ impl Client {
         transport: TransportKind,
         address: &str,
         display: DisplayOptions,
+        role: Role,
         timeout: Duration,
     ) -> Result<Self> {
         let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
-        let modes = Clients::install(&mut service, Duration::from_millis(display.buffer_ms))?;
+        let modes = Clients::install(&mut service, role)?;
         let mut config = ClientConfig::default();
         config.join_data = display.view.to_join_data();
         config.connection = show::connection_config();
@@ -76,6 +73,7 @@ impl Client {
             transport,
             address: address.to_owned(),
             display,
+            role,
             show: None,
             tick_rate: TickRate::default(),
             frame: Frame::default(),
@@ -96,7 +94,7 @@ impl Client {
         let goodbye = self.handle_events(now, screen)?;
         self.service.flush(now);
         self.measure(now);
-        if let Some(show) = self.show {
+        if let Some(show) = self.show.filter(|_| self.role != Role::Listener) {
             // After an orderly end nothing more can arrive, so the rest need not wait.
             let finished = show.tick_count.filter(|_| goodbye.as_deref() == Some(FINISHED));
             let due = finished.unwrap_or_else(|| self.ticks_due(&show));
@@ -105,8 +103,8 @@ impl Client {
         Ok(if goodbye.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
-    pub(crate) fn ticks_shown(&self) -> u32 {
-        self.ticks_shown
+    pub(crate) fn next_tick_to_show(&self) -> Option<u32> {
+        (self.role != Role::Listener).then_some(self.ticks_shown)
     }
 
     pub(crate) fn report(&self) -> Report {
@@ -171,12 +169,8 @@ impl Client {
 
     fn present_until(&mut self, due: u32, show: &Show, screen: &mut impl Screen) -> Result {
         for index in self.ticks_shown..due {
-            let (mode, tick) = (self.modes.get(show.mode), show.first_tick + index);
-            mode.advance(tick);
-            if screen.is_watched() {
-                mode.draw(tick, &mut self.frame);
-                screen.present(index, &self.frame)?;
-            }
+            self.modes.get(show.mode).draw(show.first_tick + index, &mut self.frame);
+            screen.present(index, &self.frame)?;
             self.ticks_shown = index + 1;
         }
         Ok(())

@@ -14,6 +14,7 @@ use crate::Result;
 use crate::cli::DemoOptions;
 use crate::client::{Client, Screen};
 use crate::clock::Clock;
+use crate::modes::Role;
 use crate::reel::Reel;
 use crate::score::{Score, first_measured_tick};
 use crate::server::Server;
@@ -24,11 +25,9 @@ const CITY_SECONDS: f64 = 10.0;
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A game's frame. Thousands of clients on one thread cannot poll their sockets more often.
 const FRAME_INTERVAL: Duration = Duration::from_millis(16);
-/// Comparing a client's frames costs more than running it, so only this many are compared.
-const MAX_SCORED_CLIENTS: usize = 32;
 
 pub(crate) fn run(options: &DemoOptions) -> Result {
-    let DemoOptions { clients, world, mode, display, common } = options;
+    let DemoOptions { clients, viewers, world, mode, display, common } = options;
     display.check(mode.mode)?;
     let reel = Reel::open(world, Some(CITY_SECONDS))?;
     let progress = progress_bar(options, &reel)?;
@@ -40,8 +39,9 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
     let mut server = Server::start(reel, mode, common.transport, "127.0.0.1:0", *clients)?;
     let address = server.address.to_string();
     for index in 0..*clients as usize {
-        let client = Client::connect(common.transport, &address, *display, CLIENT_TIMEOUT)?;
-        let seat = Seat { view: display.view, camera: None, is_scored: index < MAX_SCORED_CLIENTS };
+        let role = if index < *viewers as usize { display.role() } else { Role::Listener };
+        let client = Client::connect(common.transport, &address, *display, role, CLIENT_TIMEOUT)?;
+        let seat = Seat { view: display.view, camera: None };
         audiences[index % threads].clients.push((client, seat));
     }
 
@@ -67,6 +67,7 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
     audiences.iter().for_each(|audience| score.merge(&audience.scorer.score));
     let mut report = server.report();
     score.add_to(&mut report);
+    report.count("viewers", "clients that were compared", (*viewers.min(clients)).into());
     report.print(common.json, io::stdout())
 }
 
@@ -92,10 +93,10 @@ impl Audience {
 
     fn watch(&mut self, proceed: impl Fn() -> Result) -> Result {
         let clock = Clock::start();
-        while let Some(slowest) = self.clients.iter().map(|(client, _)| client.ticks_shown()).min()
-        {
+        while !self.clients.is_empty() {
             proceed()?;
-            self.scorer.truth.release_before(slowest);
+            let needed = self.clients.iter().filter_map(|(client, _)| client.next_tick_to_show());
+            self.scorer.truth.release_before(needed.min().unwrap_or(u32::MAX));
             let began = clock.now();
             for index in (0..self.clients.len()).rev() {
                 let (client, seat) = &mut self.clients[index];
@@ -122,7 +123,6 @@ struct Seat {
     view: View,
     /// Retraces the path of the one that the server has for this client.
     camera: Option<Camera>,
-    is_scored: bool,
 }
 
 struct ScoredScreen<'a> {
@@ -133,10 +133,6 @@ struct ScoredScreen<'a> {
 impl Screen for ScoredScreen<'_> {
     fn connected(&mut self, client: ClientId) {
         self.seat.camera = Camera::new(client, self.seat.view);
-    }
-
-    fn is_watched(&self) -> bool {
-        self.seat.is_scored
     }
 
     fn present(&mut self, index: u32, shown: &Frame) -> Result {

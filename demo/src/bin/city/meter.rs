@@ -32,6 +32,7 @@ pub(crate) struct Meter {
     began: Option<(Instant, Option<Duration>)>,
     total_busy: Duration,
     core_share: Option<f64>,
+    ticks_per_second: Option<f64>,
 }
 
 impl Meter {
@@ -53,6 +54,7 @@ impl Meter {
             began: None,
             total_busy: Duration::ZERO,
             core_share: None,
+            ticks_per_second: None,
         }
     }
 
@@ -87,6 +89,7 @@ impl Meter {
         let Some((then, cpu_before)) = self.began.filter(|_| self.ticks > 0) else { return };
         let cpu_time =
             self.workers.cpu_time().zip(cpu_before).map(|(after, before)| after - before);
+        self.ticks_per_second = Some(self.ticks as f64 / (now - then).as_secs_f64());
         self.core_share = Some(cpu_time.unwrap_or(self.total_busy).div_duration_f64(now - then));
     }
 
@@ -106,6 +109,7 @@ impl Meter {
             .count("lights", "traffic lights", self.light_count as u64)
             .count("ticks", "ticks played", ticks_played.into())
             .count("measured_ticks", "ticks measured", self.ticks)
+            .figure("ticks_per_second", "pace", self.ticks_per_second, "Hz")
             .figure("kbit_s_per_client", "to each client, with headers", Some(kbit_s), "kbit/s")
             .figure("server_tick_us_p50", "server time a tick, median", median_us, "µs")
             .figure("server_tick_us_p99", "server time a tick, p99", p99_us, "µs")

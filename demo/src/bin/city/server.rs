@@ -20,8 +20,10 @@ use crate::transports::TransportKind;
 use crate::view::View;
 use crate::workers::Workers;
 
-/// The longest sleep between ticks. Waking in between keeps acknowledgements and resends prompt.
+/// Waking between ticks keeps joining, acknowledgements and resends prompt.
 const FRAME_INTERVAL: Duration = Duration::from_millis(5);
+/// Every frame visits every connection, so a full server wakes less often, down to once a tick.
+const FRAME_INTERVAL_PER_CLIENT: Duration = Duration::from_micros(50);
 /// How long the last tick has for arriving, before the goodbye.
 const LINGER: Duration = Duration::from_millis(300);
 
@@ -98,7 +100,7 @@ impl Server {
                 }
             }
             let tick_at = self.service.next_tick_at();
-            let wake_at = now + FRAME_INTERVAL;
+            let wake_at = now + self.frame_interval();
             self.clock.sleep_until(tick_at.map_or(wake_at, |tick_at| tick_at.min(wake_at)));
         }
         Ok(())
@@ -106,6 +108,12 @@ impl Server {
 
     pub(crate) fn report(&self) -> Report {
         self.meter.report(self.ticks_played)
+    }
+
+    fn frame_interval(&self) -> Duration {
+        let is_playing = self.show.is_some() && self.upcoming.is_some();
+        let clients = if is_playing { self.service.clients().count() } else { 0 };
+        FRAME_INTERVAL.max(FRAME_INTERVAL_PER_CLIENT * clients as u32)
     }
 
     /// Returns whether it played a tick.

@@ -36,7 +36,7 @@ pub(crate) fn watch(options: &ClientOptions) -> Result {
     let ClientOptions { connect, dump, timeout_ms, display, common } = options;
     let mut screen = dump.as_deref().map(Dump::open).transpose()?.unwrap_or(Dump::Nowhere);
     let timeout = Duration::from_millis(*timeout_ms);
-    let mut client = Client::connect(common.transport, connect, *display, timeout)?;
+    let mut client = Client::connect(common.transport, connect, *display, display.role(), timeout)?;
     let clock = Clock::start();
     while client.step(clock.now(), &mut screen)?.is_continue() {
         std::thread::sleep(FRAME_INTERVAL);

@@ -5,9 +5,9 @@
 
 mod broadcast;
 mod replicate;
+mod role;
 
 use std::fmt;
-use std::time::Duration;
 
 use broadcast::{BroadcastClient, BroadcastServer};
 use clap::{Args, ValueEnum, value_parser};
@@ -15,6 +15,7 @@ use netcore::time::{TickRate, TickTime};
 use netcore::{ClientId, Network, NetworkService, Tick, Wire};
 use netcore_city::Frame;
 use replicate::{ReplicateClient, ReplicateServer};
+pub(crate) use role::Role;
 
 use crate::Result;
 use crate::cli::tolerance_cm;
@@ -95,10 +96,9 @@ pub(crate) trait ClientMode {
     /// The server's time that the display should be at now.
     fn display_time(&mut self, network: &Network) -> Option<TickTime>;
 
-    /// Moves the display on. Each tick comes once, in order. The last few may follow the goodbye.
-    fn advance(&mut self, _tick: Tick) {}
-
-    /// Turns the last frame into the one for the tick on display, with rows in rising order of id.
+    /// Turns the last frame into the one for `tick`, with rows in rising order of id.
+    ///
+    /// Each tick is drawn once, in order. The last few may follow the server's goodbye.
     fn draw(&mut self, tick: Tick, frame: &mut Frame);
 }
 
@@ -135,11 +135,10 @@ pub(crate) struct Clients {
 }
 
 impl Clients {
-    /// Each tick is shown `buffer` after it usually arrives.
-    pub(crate) fn install(service: &mut NetworkService<Self>, buffer: Duration) -> Result<Self> {
+    pub(crate) fn install(service: &mut NetworkService<Self>, role: Role) -> Result<Self> {
         Ok(Self {
-            replicate: ReplicateClient::install(service, buffer)?,
-            broadcast: BroadcastClient::install(service, buffer)?,
+            replicate: ReplicateClient::install(service, role)?,
+            broadcast: BroadcastClient::install(service, role)?,
         })
     }
 

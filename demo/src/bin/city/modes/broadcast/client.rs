@@ -12,7 +12,7 @@ use netcore_city::{Frame, Kind, Light};
 
 use super::track::{Pose, Track};
 use crate::Result;
-use crate::modes::{ClientMode, Clients, MAX_ENTITIES};
+use crate::modes::{ClientMode, Clients, MAX_ENTITIES, Role};
 
 pub(crate) struct BroadcastClient {
     traffic: TrafficReceiver,
@@ -39,20 +39,29 @@ impl BroadcastClient {
         }
     }
 
-    pub(crate) fn install(service: &mut NetworkService<Clients>, buffer: Duration) -> Result<Self> {
-        service.add_module(TrafficReceiver::module(
-            |game: &mut Clients| &mut game.broadcast.traffic,
-            |game, tick, update| game.broadcast.update_vehicle(tick, update),
-        ))?;
-        service.add_module(PedestrianReceiver::module(
-            |game: &mut Clients| &mut game.broadcast.pedestrians,
-            |game, tick, update| game.broadcast.update_pedestrian(tick, update),
-        ))?;
-        service.add_module(TrafficLightReceiver::module(
-            |game: &mut Clients| &mut game.broadcast.lights,
-            |game, tick, light| game.broadcast.update_light(tick, light),
-        ))?;
-        Ok(Self::new(buffer))
+    pub(crate) fn install(service: &mut NetworkService<Clients>, role: Role) -> Result<Self> {
+        role.add_module(
+            service,
+            TrafficReceiver::module(
+                |game: &mut Clients| &mut game.broadcast.traffic,
+                |game, tick, update| game.broadcast.update_vehicle(tick, update),
+            ),
+        )?;
+        role.add_module(
+            service,
+            PedestrianReceiver::module(
+                |game: &mut Clients| &mut game.broadcast.pedestrians,
+                |game, tick, update| game.broadcast.update_pedestrian(tick, update),
+            ),
+        )?;
+        role.add_module(
+            service,
+            TrafficLightReceiver::module(
+                |game: &mut Clients| &mut game.broadcast.lights,
+                |game, tick, light| game.broadcast.update_light(tick, light),
+            ),
+        )?;
+        Ok(Self::new(role.buffer()))
     }
 
     fn update_vehicle(&mut self, tick: Tick, update: VehicleUpdate) {

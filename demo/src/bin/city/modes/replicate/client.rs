@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use netcore::replication::{Axis, ClientEvent, DisplayConfig, EntityId, ReplicationClient};
 use netcore::time::TickTime;
 use netcore::{Network, NetworkService, Tick};
@@ -7,7 +5,7 @@ use netcore_city::{Frame, Kind, Light, Row};
 
 use super::schema::{self, Braking, Identity, Signal};
 use crate::Result;
-use crate::modes::{ClientMode, Clients, MAX_ENTITIES};
+use crate::modes::{ClientMode, Clients, MAX_ENTITIES, Role};
 
 pub(crate) struct ReplicateClient {
     replication: ReplicationClient,
@@ -18,12 +16,14 @@ pub(crate) struct ReplicateClient {
 }
 
 impl ReplicateClient {
-    pub(crate) fn install(service: &mut NetworkService<Clients>, buffer: Duration) -> Result<Self> {
+    pub(crate) fn install(service: &mut NetworkService<Clients>, role: Role) -> Result<Self> {
         let mut config = DisplayConfig::default();
-        (config.buffer, config.max_entities) = (buffer, 2 * MAX_ENTITIES);
+        (config.buffer, config.max_entities) = (role.buffer(), 2 * MAX_ENTITIES);
         let replication = ReplicationClient::new(&schema::registry()?, config);
-        service
-            .add_module(replication.module(|game: &mut Clients| &mut game.replicate.replication))?;
+        role.add_module(
+            service,
+            replication.module(|game: &mut Clients| &mut game.replicate.replication),
+        )?;
         Ok(Self { replication, cast: Vec::new(), lights: Vec::new() })
     }
 
@@ -77,12 +77,9 @@ impl ClientMode for ReplicateClient {
         self.replication.steer(network)
     }
 
-    fn advance(&mut self, tick: Tick) {
+    fn draw(&mut self, tick: Tick, frame: &mut Frame) {
         self.replication.show(tick.into());
         self.take_events();
-    }
-
-    fn draw(&mut self, _: Tick, frame: &mut Frame) {
         frame.rows.clear();
         let rows = self.cast.iter().filter_map(|&(identity, entity)| self.row(identity, entity));
         frame.rows.extend(rows);
