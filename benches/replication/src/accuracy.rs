@@ -34,7 +34,7 @@ struct Errors {
 }
 
 pub fn accuracy(script: &Script, setup: Setup) -> Accuracy {
-    let mut session = Session::new(script, setup);
+    let mut session = Session::new(script, setup, None);
     let hertz = script.tick_rate_hz as usize;
     let (first_tick, scored) = (
         session.server.service.tick().unwrap() + 1,

@@ -6,6 +6,7 @@ mod ours;
 #[cfg(feature = "peer")]
 mod peer;
 mod script;
+mod tape;
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -37,14 +38,15 @@ struct Options {
     /// Seeds the simulated link.
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// Times only netcore's default setting, to profile it.
+    #[arg(long)]
+    brief: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Part {
     Bits,
     Time,
-    /// Only netcore's first row of that, to profile.
-    Profile,
     Scale,
 }
 
@@ -56,11 +58,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         bits(&script, options.seed);
     }
     if wants(Part::Time) {
-        time(&script, options.seed);
-    }
-    if options.parts.contains(&Part::Profile) {
-        let (Cost { server_us, client_us, .. }, _) = ours::cost(&script, DEFAULT);
-        println!("server {server_us:.0} µs, client {client_us:.0} µs");
+        time(&script, options.seed, options.brief);
     }
     if wants(Part::Scale) {
         scale()?;
@@ -105,26 +103,39 @@ fn bits(script: &Script, seed: u64) {
     }
 }
 
-fn time(script: &Script, seed: u64) {
+fn time(script: &Script, seed: u64, is_brief: bool) {
     println!(
         "\n{}: {CLIENTS} clients who see everything, CPU time of the median tick\n",
         script.name
     );
-    println!("| | kbit/s a client | server µs | client µs | server KiB a client |");
-    let row = |name: &str, cost: Cost| {
-        let Cost { kbit_s_per_client, server_us, client_us, server_kib_per_client } = cost;
+    println!(
+        "| | kbit/s a client | server µs: alone, crowded | client µs: alone, crowded | server KiB a client |"
+    );
+    let row = |name: &str, cost: &dyn Fn(usize) -> Cost| {
+        let (
+            Cost {
+                kbit_s_per_client: kbit_s,
+                server_us,
+                crowded_server_us,
+                client_us,
+                server_kib_per_client: kib,
+            },
+            one,
+        ) = (cost(CLIENTS), cost(1));
         println!(
-            "| {name} | {kbit_s_per_client:.0} | {server_us:.0} | {client_us:.0} | {server_kib_per_client:.0} |"
+            "| {name} | {kbit_s:.0} | {server_us:.0}, {crowded_server_us:.0} | {:.0}, {client_us:.0} | {kib:.0} |",
+            one.client_us
         );
     };
-    row("netcore, 10 cm", ours::cost(script, DEFAULT).0);
-    row("netcore, 1 cm", ours::cost(script, Setup { tolerance_m: 0.01, ..DEFAULT }).0);
-    row(
-        "netcore, 10 cm, 5% loss, 100 ms",
-        ours::cost(script, Setup { link: link(0.05, seed), ..DEFAULT }).0,
-    );
+    let ours = |setup| move |clients| ours::cost(script, Setup { clients, ..setup }).0;
+    row("netcore, 10 cm", &ours(DEFAULT));
+    if is_brief {
+        return;
+    }
+    row("netcore, 1 cm", &ours(Setup { tolerance_m: 0.01, ..DEFAULT }));
+    row("netcore, 10 cm, 5% loss, 100 ms", &ours(Setup { link: link(0.05, seed), ..DEFAULT }));
     #[cfg(feature = "peer")]
-    row("bevy_replicon, 1 cm", peer::cost(script, CLIENTS));
+    row("bevy_replicon, 1 cm", &|clients| peer::cost(script, clients));
 }
 
 /// The shared cost and each client's, from two runs that differ only in their number of clients.

@@ -27,7 +27,10 @@ pub fn percentile(samples: &mut [f64], percent: f64) -> f64 {
 /// What one library cost, at the median tick.
 pub struct Cost {
     pub kbit_s_per_client: f64,
+    /// With no client on its machine.
     pub server_us: f64,
+    /// With every client in the same process, whose memory pushes the server's out of the caches.
+    pub crowded_server_us: f64,
     pub client_us: f64,
     /// All of the server's memory at the end, its entities included, over the number of clients.
     pub server_kib_per_client: f64,
@@ -42,14 +45,22 @@ pub struct Samples {
     pub server_bytes_held: isize,
 }
 
-impl Samples {
-    pub fn cost(mut self, clients: usize, tick_rate_hz: u32) -> Cost {
-        let seconds = self.server_us.len() as f64 / f64::from(tick_rate_hz);
-        Cost {
-            kbit_s_per_client: self.bytes as f64 * 8e-3 / seconds / clients as f64,
-            server_us: percentile(&mut self.server_us, 50.0),
-            client_us: percentile(&mut self.client_us, 50.0) / clients as f64,
-            server_kib_per_client: self.server_bytes_held as f64 / 1024.0 / clients as f64,
+impl Cost {
+    /// From a run with the clients, and one of the server alone on a recording of what they sent.
+    pub fn new(
+        mut together: Samples,
+        mut alone: Samples,
+        clients: usize,
+        tick_rate_hz: u32,
+    ) -> Self {
+        assert_eq!(alone.bytes, together.bytes, "the server does the same on the recording");
+        let seconds = alone.server_us.len() as f64 / f64::from(tick_rate_hz);
+        Self {
+            kbit_s_per_client: alone.bytes as f64 * 8e-3 / seconds / clients as f64,
+            server_us: percentile(&mut alone.server_us, 50.0),
+            crowded_server_us: percentile(&mut together.server_us, 50.0),
+            client_us: percentile(&mut together.client_us, 50.0) / clients as f64,
+            server_kib_per_client: alone.server_bytes_held as f64 / 1024.0 / clients as f64,
         }
     }
 }

@@ -13,6 +13,7 @@ use netcore::{Instant, NetworkService, Protocol, Seed, ServerConfig};
 
 use crate::measure::{Cost, SETTLING_S, Samples, bytes_held_by, cpu_us};
 use crate::script::{Script, Step};
+use crate::tape::{Recording, Tape};
 
 const IP_AND_UDP_HEADER_BYTES: u64 = 28;
 const MOVER: PrefabId = PrefabId::new(0);
@@ -64,8 +65,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Connects every client to a server without entities.
-    pub fn new(script: &Script, setup: Setup) -> Self {
+    /// Connects every client to a server without entities. With a recording, that stands in for them.
+    pub fn new(script: &Script, setup: Setup, recording: Option<Recording>) -> Self {
         let mut registry = Registry::new();
         registry.add::<Identity>().unwrap().add::<Braking>().unwrap().add::<Signal>().unwrap();
         registry.add_prefab(Prefab::new(MOVER, "mover")).unwrap();
@@ -80,7 +81,14 @@ impl Session {
         service.add_module(replica.module(|replica| replica)).unwrap();
         let mut config = ServerConfig::default();
         (config.max_clients, config.tick_rate) = (setup.clients, rate);
-        service.start_server(network.server(), config).unwrap();
+        let is_playing = recording.is_some();
+        let tape = Tape {
+            inner: network.server(),
+            recording: recording.unwrap_or_default(),
+            is_playing,
+            datagram: Vec::new(),
+        };
+        service.start_server(tape, config).unwrap();
         let server = Server {
             service,
             replica,
@@ -89,7 +97,7 @@ impl Session {
             view_m: setup.view_m,
         };
 
-        let clients = (1..=setup.clients as u64).map(|number| {
+        let clients = (1..=setup.clients as u64).filter(|_| !is_playing).map(|number| {
             let mut config = DisplayConfig::default();
             config.buffer = setup.buffer;
             let replica = ReplicationClient::new(&registry, config);
@@ -200,7 +208,26 @@ impl Client {
 
 /// Plays the script with one frame a tick on every side. Also returns the entities a client sees.
 pub fn cost(script: &Script, setup: Setup) -> (Cost, usize) {
-    let mut session = Session::new(script, setup);
+    let mut session = Session::new(script, setup, None);
+    let together = play(script, &mut session);
+    assert!(
+        session.clients.iter().all(|client| client.replica.is_complete()),
+        "every client is filled in"
+    );
+    let seen = session.clients.iter().map(|client| client.replica.entity_count()).sum::<usize>();
+    let recording =
+        std::mem::take(&mut session.server.service.transport_mut::<Tape>().unwrap().recording);
+    drop(session);
+
+    let mut session = Session::new(script, setup, Some(recording));
+    let mut alone = play(script, &mut session);
+    assert_eq!(session.server.service.clients().count(), setup.clients, "every client stays");
+    session.server.service.transport_mut::<Tape>().unwrap().recording = Recording::new();
+    alone.server_bytes_held = bytes_held_by(session.server);
+    (Cost::new(together, alone, setup.clients, script.tick_rate_hz), seen / setup.clients)
+}
+
+fn play(script: &Script, session: &mut Session) -> Samples {
     let (mut samples, mut poses, mut bytes_at_start) = (Samples::default(), Vec::new(), 0);
     for (number, step) in script.ticks.iter().enumerate() {
         session.now += session.rate.duration_of(1);
@@ -215,14 +242,5 @@ pub fn cost(script: &Script, setup: Setup) -> (Cost, usize) {
             samples.client_us.push(client_us);
         }
     }
-    assert_eq!(session.server.service.clients().count(), setup.clients, "every client stays");
-    assert!(
-        session.clients.iter().all(|client| client.replica.is_complete()),
-        "every client is filled in"
-    );
-    (samples.bytes, samples.server_bytes_held) =
-        (session.wire_bytes() - bytes_at_start, bytes_held_by(session.server));
-    let seen = session.clients.iter().map(|client| client.replica.entity_count()).sum::<usize>()
-        / setup.clients.max(1);
-    (samples.cost(setup.clients, script.tick_rate_hz), seen)
+    Samples { bytes: session.wire_bytes() - bytes_at_start, ..samples }
 }

@@ -1,6 +1,6 @@
 //! The same city on bevy_replicon: in memory, on one thread, without encryption or a transport.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::hint::black_box;
 
 use bevy::prelude::*;
@@ -89,21 +89,30 @@ impl City {
     }
 }
 
+/// What the clients sent after each tick: who, on which channel, and what.
+type Recording = Vec<Vec<(Entity, usize, Vec<u8>)>>;
+
 /// Plays the script with one update a tick on every side. Moving messages between them is free.
-pub fn cost(script: &Script, client_count: usize) -> Cost {
+pub fn cost(script: &Script, clients: usize) -> Cost {
+    let mut recording = Recording::new();
+    let together = play(script, clients, &mut recording);
+    Cost::new(together, play(script, clients, &mut recording), clients, script.tick_rate_hz)
+}
+
+/// Fills an empty recording, or lets a full one stand in for the clients.
+fn play(script: &Script, client_count: usize, recording: &mut Recording) -> Samples {
     let mut server = app();
-    let mut clients = HashMap::new();
+    let mut clients = BTreeMap::new();
     for _ in 0..client_count {
         let mut client = app();
         server.connect_client(&mut client);
         let poses = client.world_mut().query::<(Entity, &PositionCm, &Yaw)>();
         clients.insert(**client.world().resource::<TestClientEntity>(), (client, poses));
     }
-    let mut city = City {
-        entities: vec![Entity::PLACEHOLDER; script.ids],
-        lights: Vec::new(),
-        poses: server.world_mut().query(),
-    };
+    clients.retain(|_, _| recording.is_empty());
+    let poses = server.world_mut().query();
+    let mut city =
+        City { entities: vec![Entity::PLACEHOLDER; script.ids], lights: Vec::new(), poses };
 
     let (mut samples, mut read) = (Samples::default(), Vec::new());
     for (number, step) in script.ticks.iter().enumerate() {
@@ -111,14 +120,16 @@ pub fn cost(script: &Script, client_count: usize) -> Cost {
             city.play(step, server.world_mut());
             server.update();
         });
-        let mut bytes = 0;
-        let mut messages = server.world_mut().resource_mut::<ServerMessages>();
+        let (mut bytes, mut messages) = (0, server.world_mut().resource_mut::<ServerMessages>());
         for (receiver, channel, message) in messages.drain_sent() {
             bytes += message.len() as u64;
-            let (client, _) = clients.get_mut(&receiver).unwrap();
-            client.world_mut().resource_mut::<ClientMessages>().insert_received(channel, message);
+            if let Some((client, _)) = clients.get_mut(&receiver) {
+                client
+                    .world_mut()
+                    .resource_mut::<ClientMessages>()
+                    .insert_received(channel, message);
+            }
         }
-
         let client_us = cpu_us(|| {
             for (client, poses) in clients.values_mut() {
                 client.update();
@@ -126,16 +137,21 @@ pub fn cost(script: &Script, client_count: usize) -> Cost {
                 poses
                     .iter(client.world())
                     .for_each(|(entity, position, yaw)| read.push((entity, *position, *yaw)));
-                black_box(&read);
+                assert!(
+                    number == 0 || black_box(&read).len() == step.rows.len(),
+                    "the client has every entity"
+                );
             }
         });
-        assert!(number == 0 || read.len() == step.rows.len(), "the client has every entity");
+        recording.resize_with(recording.len().max(number + 1), Vec::new);
         for (&sender, (client, _)) in &mut clients {
-            for (channel, message) in
-                client.world_mut().resource_mut::<ClientMessages>().drain_sent()
-            {
-                messages.insert_received(sender, channel, message);
-            }
+            let mut sent = client.world_mut().resource_mut::<ClientMessages>();
+            recording[number].extend(
+                sent.drain_sent().map(|(channel, message)| (sender, channel, message.to_vec())),
+            );
+        }
+        for (sender, channel, message) in &recording[number] {
+            messages.insert_received(*sender, *channel, message.clone());
         }
         if number >= SETTLING_S * script.tick_rate_hz as usize {
             samples.server_us.push(server_us);
@@ -143,6 +159,5 @@ pub fn cost(script: &Script, client_count: usize) -> Cost {
             samples.bytes += bytes;
         }
     }
-    samples.server_bytes_held = bytes_held_by(server);
-    samples.cost(client_count, script.tick_rate_hz)
+    Samples { server_bytes_held: bytes_held_by(server), ..samples }
 }
