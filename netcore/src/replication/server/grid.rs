@@ -16,6 +16,8 @@ pub(super) struct Grid {
     ends: Vec<u32>,
     entries: Vec<GridEntry>,
     unsorted: Vec<(u32, GridEntry)>,
+    /// By handle, and closer together than the world has them.
+    pub(super) positions: Vec<[f32; 3]>,
     /// Entities that need no viewpoint to be seen.
     pub(super) everywhere: Vec<u32>,
 }
@@ -66,9 +68,11 @@ impl Grid {
         self.unsorted.clear();
         self.unsorted.reserve(capacity);
         self.entries.resize(capacity, GridEntry::default());
+        self.positions.resize(capacity, [0.0; 3]);
 
         for (handle, presence) in (0..).zip(&world.presences[..world.used]) {
             let root = &world.movers[presence.root as usize];
+            self.positions[handle as usize] = root.position;
             match presence.relevance {
                 _ if !presence.is_alive => {}
                 Relevance::Private => {}

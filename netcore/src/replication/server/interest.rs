@@ -2,6 +2,7 @@
 
 use super::Viewpoint;
 use super::ledger::{Ledger, OWNED};
+use super::observer::Scratch;
 use super::world::World;
 use crate::replication::cache::warm;
 use crate::replication::pose::{difference, length_squared};
@@ -100,7 +101,7 @@ impl Interest {
         begins_fill: bool,
         world: &World,
         ledger: &mut Ledger,
-        handles: &mut Vec<u32>,
+        scratch: &mut Scratch,
     ) {
         if !world.touched.is_empty() {
             self.exceptions.retain(|&(entity, _)| world.exists(entity));
@@ -122,7 +123,7 @@ impl Interest {
         if begins_fill {
             review.fill();
         } else if has_moved || (is_turn && may_drift) {
-            review.refresh(handles);
+            review.refresh(scratch);
         } else {
             return;
         }
@@ -151,30 +152,36 @@ impl Review<'_> {
         }
     }
 
-    fn refresh(&mut self, held: &mut Vec<u32>) {
+    fn refresh(&mut self, scratch: &mut Scratch) {
         let (world, interest) = (self.world, self.interest);
         if !interest.needs_grid() {
             return (0..world.used).for_each(|handle| self.consider(handle));
         }
-        self.ledger.held.copy_to(held);
-        warm(
-            held.iter()
-                .map(|&handle| world.position(&world.presences[handle as usize])[0].to_bits()),
-        );
-        for handle in held.iter().map(|&handle| handle as usize) {
-            if !self.wants(handle, true) {
-                self.ledger.begin_despawn(handle, world.tick);
+        let Scratch { handles, marks, .. } = scratch;
+        self.ledger.held.copy_to(handles);
+        let (held, positions) =
+            (handles.iter().map(|&handle| handle as usize), &world.grid.positions);
+        warm(held.clone().map(|handle| positions[handle][0].to_bits()));
+        // The client's own set is as large as the world, and would have to be fetched for this.
+        marks.grow(world.entities.len());
+        for handle in held.clone() {
+            marks.insert(handle);
+            let is_near = interest
+                .viewpoints
+                .iter()
+                .any(|viewpoint| viewpoint.covers(positions[handle], true));
+            if !is_near || world.rule.is_some() {
+                self.consider(handle);
             }
         }
         for viewpoint in &interest.viewpoints {
             world.grid.visit_near(viewpoint.position, viewpoint.radius_m, |entry| {
-                if !self.ledger.held.contains(entry.handle as usize)
-                    & viewpoint.covers(entry.position, false)
-                {
+                if !marks.contains(entry.handle as usize) & viewpoint.reaches(entry.position) {
                     self.consider(entry.handle as usize);
                 }
             });
         }
+        held.for_each(|handle| marks.remove(handle));
         if world.rule.is_some() {
             world.grid.everywhere.iter().for_each(|&handle| self.consider(handle as usize));
         }

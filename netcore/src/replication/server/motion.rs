@@ -16,7 +16,7 @@ pub(super) struct Mover {
     yaw_degrees: f32,
     last_position: [f32; 3],
     /// Newest first.
-    recent_velocities: [[f32; 3]; 2],
+    recent_velocities: [[f32; 3]; 3],
     line: Line,
 }
 
@@ -37,6 +37,7 @@ enum Cut {
 
 /// What is read only when an entity changes course, or has a full rotation.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(super) struct History {
     /// The number of the newest segment. Each lies at its number, round the ring.
     pub(super) version: u16,
@@ -86,6 +87,12 @@ impl History {
         &self.segments[usize::from(self.version.wrapping_sub(steps)) % SERVER_SEGMENTS]
     }
 
+    /// Reads where the next segment goes and the one before, to [warm](crate::replication::cache::warm) them.
+    #[inline]
+    pub(super) fn touch(&self) -> u32 {
+        self.back(0).start as u32 ^ self.back(u16::MAX).since_teleport_ticks
+    }
+
     /// That segment and the start of its successor, if the ring still has it.
     #[inline]
     pub(super) fn base(&self, steps: u16) -> Option<(&Segment, i64)> {
@@ -104,7 +111,7 @@ impl Mover {
             position: [0.0; 3],
             yaw_degrees: 0.0,
             last_position: [0.0; 3],
-            recent_velocities: [[0.0; 3]; 2],
+            recent_velocities: [[0.0; 3]; 3],
             line: Line::default(),
         }
     }
@@ -136,11 +143,9 @@ impl Mover {
         self.forced = Some(Cut::First);
     }
 
-    /// Moves on to the check's tick. Returns whether that took a new segment.
+    /// Moves on to the check's tick. Returns whether it now needs a [`cut`](Self::cut).
     #[inline]
-    pub(super) fn advance(&mut self, history: &mut History, check: &Check) -> bool {
-        let velocity =
-            difference(self.position, self.last_position).map(|part| part * check.per_tick);
+    pub(super) fn strays(&mut self, history: &History, check: &Check) -> bool {
         self.line.age_ticks += check.elapsed_ticks;
         let error = along(
             difference(self.line.origin, self.position),
@@ -152,22 +157,17 @@ impl Mover {
         } else {
             turn_degrees(self.line.yaw_degrees, self.yaw_degrees).abs() > check.tolerance_degrees
         };
-        let strays = (length_squared(error) > check.tolerance_m_squared)
-            | has_turned
-            | self.forced.is_some();
-        if strays {
-            self.cut(velocity, history, check);
-        }
-        (self.last_position, self.recent_velocities) =
-            (self.position, [velocity, self.recent_velocities[0]]);
-        strays
+        let velocity =
+            difference(self.position, self.last_position).map(|part| part * check.per_tick);
+        let [last, earlier, _] = self.recent_velocities;
+        (self.last_position, self.recent_velocities) = (self.position, [velocity, last, earlier]);
+        (length_squared(error) > check.tolerance_m_squared) | has_turned | self.forced.is_some()
     }
 
-    #[inline(never)]
-    fn cut(&mut self, velocity: [f32; 3], history: &mut History, check: &Check) {
+    /// Begins a segment at the check's tick.
+    pub(super) fn cut(&mut self, history: &mut History, check: &Check) {
         let (scale, forced) = (&check.scale, self.forced.take());
-        let expected =
-            if forced.is_some() { [0.0; 3] } else { self.expected_velocity(velocity, check) };
+        let expected = if forced.is_some() { [0.0; 3] } else { self.expected_velocity(check) };
         let is_full = self.motion == Motion::Full;
         let rotation = if is_full {
             Rotation::Quaternion(history.quaternion)
@@ -206,8 +206,8 @@ impl Mover {
     /// The velocity that should keep the next segment close for longest.
     ///
     /// That is the latest, unless the last three went back and forth a little, as physics jitter does.
-    fn expected_velocity(&self, latest: [f32; 3], check: &Check) -> [f32; 3] {
-        let [last, earlier] = self.recent_velocities;
+    fn expected_velocity(&self, check: &Check) -> [f32; 3] {
+        let [latest, last, earlier] = self.recent_velocities;
         let (change, change_before) = (difference(latest, last), difference(last, earlier));
         let (size, size_before) = (length_squared(change), length_squared(change_before));
         let is_jitter = dot(change, change_before) < 0.0

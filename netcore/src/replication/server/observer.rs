@@ -8,6 +8,7 @@ use super::selection::Item;
 use super::world::World;
 use crate::connection::Outcome;
 use crate::replication::RoomId;
+use crate::replication::bitset::BitSet;
 use crate::replication::stream::Status;
 use crate::replication::stream::fields::Numbering;
 use crate::service::{ClientId, Key};
@@ -71,6 +72,8 @@ pub(super) struct Packet {
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub(super) handles: Vec<u32>,
+    /// Empty between uses.
+    pub(super) marks: BitSet,
     pub(super) items: Vec<Item>,
     /// Those that fit in no packet.
     pub(super) large: Vec<Item>,
@@ -111,13 +114,7 @@ impl Observer {
         self.take_outcomes(world);
         let begins_fill = self.enter_room(world) | self.resend_if_due(world);
         self.stats.is_complete &= !begins_fill;
-        self.interest.update(
-            self.client,
-            begins_fill,
-            world,
-            &mut self.ledger,
-            &mut scratch.handles,
-        );
+        self.interest.update(self.client, begins_fill, world, &mut self.ledger, scratch);
         if !self.stats.is_complete && self.ledger.initial_left == 0 {
             self.stats.is_complete = true;
             self.fills = self.fills.saturating_add(1);

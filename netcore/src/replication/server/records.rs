@@ -116,7 +116,9 @@ impl World {
                 shared_places: &self.all_places,
                 usual: self.usual_place,
             };
-            for (packed, fields_behind) in prepared.fields.iter_mut().zip(1..) {
+            let forms =
+                1 + entity.earlier_changes_at.iter().filter(|&&tick| tick >= recent).count();
+            for (packed, fields_behind) in prepared.fields[..forms].iter_mut().zip(1..) {
                 let reader = Reader { numbering, is_owner: false, motion_behind: 0, fields_behind };
                 if self.has_field_news(handle, &reader) {
                     *packed =

@@ -49,6 +49,12 @@ impl Viewpoint {
             || moved_squared > (self.radius_m * HYSTERESIS / 2.0).powi(2)
     }
 
+    /// Whether the position is within the radius: a first test, without a branch.
+    #[inline]
+    pub(super) fn reaches(&self, position: [f32; 3]) -> bool {
+        length_squared(difference(position, self.position)) <= self.radius_m.powi(2)
+    }
+
     #[inline]
     pub(super) fn covers(&self, position: [f32; 3], is_seen: bool) -> bool {
         let (reach, margin) = if is_seen { (1.0 + HYSTERESIS, 0.5) } else { (1.0, 0.25) };

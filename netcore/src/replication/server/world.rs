@@ -8,6 +8,7 @@ use super::interest::Rule;
 use super::motion::{Check, History, Mover};
 use super::records::Prepared;
 use crate::replication::bitset::{BitSet, ones};
+use crate::replication::cache::warm;
 use crate::replication::column::{Column, Components, Draft};
 use crate::replication::schema::Census;
 use crate::replication::stream::Scale;
@@ -43,6 +44,7 @@ pub(super) struct World {
     pub(super) touched: Vec<u32>,
     /// Entities with something to send this tick, as a list and as a set.
     active: Vec<u32>,
+    strays: Vec<u32>,
     pub(super) dirty: BitSet,
     pub(super) prepared: Vec<Prepared>,
     pub(super) all_places: Vec<u16>,
@@ -62,6 +64,7 @@ pub(super) struct Entity {
     pub(super) structure_version: u32,
     /// When its fields last changed, or it was despawned.
     pub(super) changed_at: i64,
+    pub(super) earlier_changes_at: [i64; 2],
     /// How many segments ago its motion and its fields changed in one tick.
     pub(super) segments_since_joint: u16,
     /// In how many more ticks each part is sent unasked.
@@ -125,6 +128,7 @@ impl World {
             quarantine: VecDeque::new(),
             touched: Vec::new(),
             active: Vec::new(),
+            strays: Vec::new(),
             dirty: BitSet::default(),
             prepared: Vec::new(),
             all_places: registry.shared_places(&[]),
@@ -259,12 +263,7 @@ impl World {
     pub(super) fn commit(&mut self, elapsed_ticks: u32) {
         self.tick += i64::from(elapsed_ticks);
         let check = Check::new(self.tick, elapsed_ticks, &self.config, self.scale);
-        for handle in 0..self.used {
-            let mover = &mut self.movers[handle];
-            if mover.motion != Motion::None && mover.advance(&mut self.histories[handle], &check) {
-                self.note_cut(handle);
-            }
-        }
+        self.cut_strays(&check);
         let busiest = (0..).zip(&self.columns).max_by_key(|(_, column)| column.recent_changes);
         self.usual_place = busiest.map_or(0, |(place, _)| place);
         self.columns
@@ -273,18 +272,50 @@ impl World {
 
         self.dirty.clear();
         let mut active = std::mem::take(&mut self.active);
-        active.retain(|&handle| self.commit_entity(handle as usize));
+        for batch in active.chunks(256) {
+            let handles = batch.iter().map(|&handle| handle as usize);
+            warm(handles.clone().map(|handle| {
+                self.entities[handle].version ^ u32::from(self.prepared[handle].parts)
+            }));
+            handles.for_each(|handle| self.commit_entity(handle));
+        }
+        active.retain(|&handle| self.entities[handle as usize].is_active);
         self.active = active;
+    }
+
+    fn cut_strays(&mut self, check: &Check) {
+        let mut strays = std::mem::take(&mut self.strays);
+        let mut count = 0;
+        for (handle, (mover, history)) in
+            (0..).zip(self.movers[..self.used].iter_mut().zip(&self.histories))
+        {
+            strays[count] = handle;
+            count += usize::from(mover.motion != Motion::None && mover.strays(history, check));
+        }
+        // A batch at a time, so that what is fetched is still there when it is needed.
+        for batch in strays[..count].chunks(256) {
+            let handles = batch.iter().map(|&handle| handle as usize);
+            warm(handles.clone().map(|handle| {
+                u32::from(self.histories[handle].count ^ self.entities[handle].motion_sends)
+                    ^ self.presences[handle].root
+            }));
+            warm(handles.clone().map(|handle| self.histories[handle].touch()));
+            for handle in handles {
+                self.movers[handle].cut(&mut self.histories[handle], check);
+                self.note_cut(handle);
+            }
+        }
+        self.strays = strays;
     }
 
     pub(super) fn end_tick(&mut self) {
         self.touched.drain(..).for_each(|handle| self.entities[handle as usize].is_touched = false);
     }
 
-    /// Returns whether the entity has more to send in the next tick.
-    fn commit_entity(&mut self, handle: usize) -> bool {
+    fn commit_entity(&mut self, handle: usize) {
         let entity = &mut self.entities[handle];
         if let Some(change) = entity.change.take() {
+            entity.earlier_changes_at = [entity.changed_at, entity.earlier_changes_at[0]];
             (entity.version, entity.changed_at) = (entity.version.wrapping_add(1), self.tick);
             entity.fields_sends = if change == Change::Flags { 2 } else { 1 };
         }
@@ -296,7 +327,6 @@ impl World {
         entity.motion_sends = entity.motion_sends.saturating_sub(1);
         entity.fields_sends = entity.fields_sends.saturating_sub(1);
         entity.is_active = entity.motion_sends > 0 || entity.fields_sends > 0;
-        entity.is_active
     }
 
     fn note_cut(&mut self, handle: usize) {
@@ -362,6 +392,7 @@ impl World {
         self.histories.resize_with(handles, History::default);
         self.prepared.resize(handles, Prepared::default());
         self.dirty.grow(handles);
+        self.strays.resize(handles, 0);
         self.quarantine.reserve(handles - self.quarantine.len());
         self.active.reserve(handles - self.active.len());
         self.touched.reserve(handles - self.touched.len());
