@@ -11,6 +11,9 @@ use crate::score::Spread;
 use crate::transports::TransportKind;
 use crate::workers::Workers;
 
+/// Asking a thousand connections in every tick would show in the time that is being measured.
+const TICKS_PER_BYTE_COUNT: u32 = 20;
+
 /// What the server measures of itself, once the time for joining is over.
 pub(crate) struct Meter {
     transport: TransportKind,
@@ -22,7 +25,7 @@ pub(crate) struct Meter {
     entity_ticks: u64,
     vehicle_ticks: u64,
     light_count: usize,
-    /// Each client's total at the last tick, and when that was.
+    /// Each client's total at the last count, and when that was.
     sent: BTreeMap<ClientId, (u64, Instant)>,
     wire_bytes: u64,
     client_time: Duration,
@@ -64,16 +67,9 @@ impl Meter {
             return;
         }
         self.began.get_or_insert_with(|| (now, self.workers.cpu_time()));
-        self.sent.retain(|&client, _| network.client_info(client).is_some());
-        for client in network.clients() {
-            let Some(stats) = network.stats(client) else { continue };
-            let total_bytes = self.transport.wire_bytes(stats.sent);
-            if let Some((earlier_bytes, then)) = self.sent.insert(client, (total_bytes, now)) {
-                self.wire_bytes += total_bytes - earlier_bytes;
-                self.client_time += now - then;
-            }
+        if (played - self.first_tick).is_multiple_of(TICKS_PER_BYTE_COUNT) {
+            self.count_bytes(network, now);
         }
-        self.clients_at_end = self.sent.len();
         if played > self.first_tick {
             self.tick_us.record(busy.as_secs_f64() * 1e6);
             self.total_busy += busy;
@@ -85,12 +81,26 @@ impl Meter {
     }
 
     /// The last tick has been played.
-    pub(crate) fn stop(&mut self, now: Instant) {
+    pub(crate) fn stop(&mut self, network: &Network, now: Instant) {
+        self.count_bytes(network, now);
         let Some((then, cpu_before)) = self.began.filter(|_| self.ticks > 0) else { return };
         let cpu_time =
             self.workers.cpu_time().zip(cpu_before).map(|(after, before)| after - before);
         self.ticks_per_second = Some(self.ticks as f64 / (now - then).as_secs_f64());
         self.core_share = Some(cpu_time.unwrap_or(self.total_busy).div_duration_f64(now - then));
+    }
+
+    fn count_bytes(&mut self, network: &Network, now: Instant) {
+        self.sent.retain(|&client, _| network.client_info(client).is_some());
+        for client in network.clients() {
+            let Some(stats) = network.stats(client) else { continue };
+            let total_bytes = self.transport.wire_bytes(stats.sent);
+            if let Some((earlier_bytes, then)) = self.sent.insert(client, (total_bytes, now)) {
+                self.wire_bytes += total_bytes - earlier_bytes;
+                self.client_time += now - then;
+            }
+        }
+        self.clients_at_end = self.sent.len();
     }
 
     pub(crate) fn report(&self, ticks_played: u32) -> Report {

@@ -95,7 +95,7 @@ impl Server {
                 self.reel.release_before(self.ticks_played);
                 self.upcoming = self.reel.frame(self.ticks_played)?;
                 if self.upcoming.is_none() {
-                    self.meter.stop(now);
+                    self.meter.stop(&self.service, now);
                     self.goodbye_at = Some(now + LINGER);
                 }
             }
