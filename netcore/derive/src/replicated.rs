@@ -107,9 +107,9 @@ impl FieldOptions {
                 .map(|precision| quote!(part.precision = #some(#precision);)),
             self.max_bytes.as_ref().map(|limit| quote!(part.max_bytes = #some(#limit);)),
             self.stepped.map(|()| quote!(part.stepped = true;)),
-            self.audience
-                .as_ref()
-                .map(|who| quote!(part.audience = ::netcore::replication::Audience::#who;)),
+            self.audience.as_ref().map(
+                |who| quote!(part.restrict_to(::netcore::replication::Audience::#who, schema)?;),
+            ),
         ];
         Ok(assignments.into_iter().flatten().collect())
     }

@@ -191,14 +191,9 @@ impl ReplicationClient {
         }
         if kind != RecordKind::Motion {
             let (fields, _) = self.read_fields(packet)?;
-            let (tick, sent_at) = (fields.changed_at, packet.tick);
-            if self.subject(handle, packet)?.is_some() {
-                self.timeline.push(Change {
-                    tick,
-                    sent_at,
-                    handle: handle as u32,
-                    fields: Some(fields),
-                });
+            if let Some(index) = self.subject(handle, packet)? {
+                let course = self.courses.last().filter(|_| kind == RecordKind::Both);
+                self.take_fields(index, fields, course.map(|&(_, course)| course), packet);
             }
         }
         Ok(())
@@ -238,6 +233,39 @@ impl ReplicationClient {
         }
         self.courses = courses;
         outcome
+    }
+
+    /// Queues a record's components for their tick, or for that of a teleport that comes with them.
+    ///
+    /// What changed along with a teleport, such as the parent, must show along with it, even if the
+    /// packet of that tick was lost and this one holds later changes too.
+    #[inline]
+    fn take_fields(
+        &mut self,
+        index: usize,
+        fields: FieldsAt,
+        course: Option<Course>,
+        packet: &Packet<'_>,
+    ) {
+        let jumps = |course: &Course| {
+            course.base_before.is_none()
+                && self.store.ring(index).newest_start().is_some_and(|newest| {
+                    course.resolve(None, &packet.status.scale).jumped_since(newest)
+                })
+        };
+        let tick = course.filter(jumps).map_or(fields.changed_at, |course| course.start());
+        let handle = self.store.figures[index].id.index() as u32;
+        let change = |tick: i64| Change {
+            tick,
+            sent_at: packet.tick,
+            handle,
+            fields: Some(FieldsAt { changed_at: fields.changed_at.min(tick), ..fields }),
+        };
+        self.timeline.push(change(tick));
+        // Records of the ticks between may still show, so it has the last word at its own.
+        if tick < fields.changed_at {
+            self.timeline.push(change(fields.changed_at));
+        }
     }
 
     #[inline]
@@ -320,15 +348,15 @@ impl ReplicationClient {
         let Some(index) = self.admit(id, prefab, motion, placement, packet.tick)? else {
             return Ok(());
         };
-        // It shows from the first tick at which all of this was true.
-        let tick = course.map_or(fields.changed_at, |course| course.start().max(fields.changed_at));
-        let tick = if self.store.figures[index].is_shown { fields.changed_at } else { tick };
-        self.timeline.push(Change {
-            tick,
-            sent_at: packet.tick,
-            handle: handle as u32,
-            fields: Some(fields),
-        });
+        if self.store.figures[index].is_shown {
+            self.take_fields(index, fields, course, packet);
+        } else {
+            // It shows from the first tick at which all of this was true.
+            let tick =
+                course.map_or(fields.changed_at, |course| course.start().max(fields.changed_at));
+            let (sent_at, handle) = (packet.tick, handle as u32);
+            self.timeline.push(Change { tick, sent_at, handle, fields: Some(fields) });
+        }
         course.map_or(Ok(()), |course| self.take_course(index, &course, packet))
     }
 

@@ -56,6 +56,18 @@ impl FieldOptions {
         Self { name: format!("{}{dot}{name}", self.name), ..self.clone() }
     }
 
+    /// Sets the audience, unless that of an enclosing field rules it out.
+    pub fn restrict_to(&mut self, audience: Audience, schema: &Schema) -> Result<(), SchemaError> {
+        match (self.audience, audience) {
+            (Audience::Everyone, _) => self.audience = audience,
+            (Audience::Owner, Audience::Others) | (Audience::Others, Audience::Owner) => {
+                return Err(schema.error(self, "it is for the owner only and for others only"));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     /// Appends a field of a kind to which no limit applies.
     fn add_plain(&self, schema: &mut Schema, kind: FieldKind) -> Result<(), SchemaError> {
         if self.range.is_some() || self.precision.is_some() || self.max_bytes.is_some() {
