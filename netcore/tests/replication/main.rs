@@ -1,0 +1,21 @@
+//! Replication, through its public interface, on virtual time and simulated links.
+
+mod builds;
+mod caps;
+mod convergence;
+mod dice;
+mod display;
+mod events;
+mod faults;
+mod game;
+mod hostile;
+mod identity;
+mod interest;
+mod memory;
+mod motion;
+mod raw;
+mod restarts;
+mod rig;
+mod schemas;
+mod strategies;
+mod traffic;
