@@ -9,6 +9,7 @@ mod script;
 mod tape;
 
 use std::error::Error;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -18,9 +19,8 @@ use netcore::transport::LinkConditions;
 use ours::Setup;
 use script::Script;
 
-const CLIENTS: usize = 64;
 const DEFAULT: Setup = Setup {
-    clients: CLIENTS,
+    clients: 1,
     tolerance_m: 0.1,
     view_m: None,
     link: None,
@@ -38,6 +38,9 @@ struct Options {
     /// Seeds the simulated link.
     #[arg(long, default_value_t = 0)]
     seed: u64,
+    /// How many clients to time.
+    #[arg(long, default_value = "64")]
+    clients: NonZeroUsize,
     /// Times only netcore's default setting, to profile it.
     #[arg(long)]
     brief: bool,
@@ -58,7 +61,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         bits(&script, options.seed);
     }
     if wants(Part::Time) {
-        time(&script, options.seed, options.brief);
+        time(&script, &options);
     }
     if wants(Part::Scale) {
         scale()?;
@@ -80,7 +83,6 @@ fn bits(script: &Script, seed: u64) {
     );
     for (tolerance_m, loss) in [(0.1, 0.05), (0.01, 0.0)] {
         let setup = Setup {
-            clients: 1,
             tolerance_m,
             link: link(loss, seed),
             buffer: Duration::from_millis(165),
@@ -103,9 +105,10 @@ fn bits(script: &Script, seed: u64) {
     }
 }
 
-fn time(script: &Script, seed: u64, is_brief: bool) {
+fn time(script: &Script, options: &Options) {
+    let (clients, seed) = (options.clients.get(), options.seed);
     println!(
-        "\n{}: {CLIENTS} clients who see everything, CPU time of the median tick\n",
+        "\n{}: {clients} clients who see everything, CPU time of the median tick\n",
         script.name
     );
     println!(
@@ -121,7 +124,7 @@ fn time(script: &Script, seed: u64, is_brief: bool) {
                 server_kib_per_client: kib,
             },
             one,
-        ) = (cost(CLIENTS), cost(1));
+        ) = (cost(clients), cost(1));
         println!(
             "| {name} | {kbit_s:.0} | {server_us:.0}, {crowded_server_us:.0} | {:.0}, {client_us:.0} | {kib:.0} |",
             one.client_us
@@ -129,7 +132,7 @@ fn time(script: &Script, seed: u64, is_brief: bool) {
     };
     let ours = |setup| move |clients| ours::cost(script, Setup { clients, ..setup }).0;
     row("netcore, 10 cm", &ours(DEFAULT));
-    if is_brief {
+    if options.brief {
         return;
     }
     row("netcore, 1 cm", &ours(Setup { tolerance_m: 0.01, ..DEFAULT }));
