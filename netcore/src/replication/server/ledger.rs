@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::entries::Entries;
 use super::records::{FIELDS, MOTION, parts_if};
 use super::world::World;
 use crate::replication::bitset::HandleSet;
@@ -81,7 +82,7 @@ struct Flight {
 
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Entries,
     /// The entities that the client should have.
     pub(super) held: HandleSet,
     /// Those that need a record whether or not they change.
@@ -103,16 +104,19 @@ impl Ledger {
 
     pub(super) fn grow(&mut self, handles: usize) {
         if handles > self.entries.len() {
-            self.entries.reserve_exact(handles - self.entries.len());
-            self.entries.resize(handles, Entry::default());
+            self.entries.grow(handles);
             self.held.grow(handles);
             self.owed.grow(handles);
         }
     }
 
+    pub(super) fn tidy(&mut self, scratch: &mut Vec<u32>) {
+        self.entries.tidy(self.records.iter().map(|sent| sent.handle()), scratch);
+    }
+
     /// Forgets every entity, without a word to the client.
     pub(super) fn clear(&mut self) {
-        self.entries.fill(Entry::default());
+        self.entries.clear();
         self.held.clear();
         self.owed.clear();
         self.large.clear();

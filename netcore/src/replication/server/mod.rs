@@ -6,6 +6,7 @@
 mod clients;
 mod config;
 mod entities;
+mod entries;
 mod grid;
 mod interest;
 mod ledger;

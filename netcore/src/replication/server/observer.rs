@@ -112,6 +112,7 @@ impl Observer {
     pub(super) fn write(&mut self, world: &World, scratch: &mut Scratch) {
         self.ledger.grow(world.entities.len());
         self.take_outcomes(world);
+        self.ledger.tidy(&mut scratch.handles);
         let begins_fill = self.enter_room(world) | self.resend_if_due(world);
         self.stats.is_complete &= !begins_fill;
         self.interest.update(self.client, begins_fill, world, &mut self.ledger, scratch);

@@ -13,12 +13,23 @@ pub(in crate::replication) fn write_unsigned(
     value: u64,
     order: u32,
 ) -> Result<(), EncodeError> {
+    if value >> 30 != 0 {
+        return write_long_unsigned(writer, value, order);
+    }
+    let shifted = value + (1 << order);
+    let width = (shifted | 1).ilog2();
+    writer.write_bits(((shifted - (1 << width)) << 1 | 1) << (width - order), 2 * width - order + 1)
+}
+
+#[cold]
+fn write_long_unsigned(
+    writer: &mut BitWriter<'_>,
+    value: u64,
+    order: u32,
+) -> Result<(), EncodeError> {
     let shifted = u128::from(value) + (1 << order);
     let width = shifted.ilog2();
     let (zeros, low_bits) = (width - order, (shifted - (1 << width)) as u64);
-    if zeros + 1 + width <= 64 {
-        return writer.write_bits((low_bits << 1 | 1) << zeros, zeros + 1 + width);
-    }
     writer.write_bits(0, zeros)?;
     writer.write_bool(true)?;
     writer.write_bits(low_bits, width)
