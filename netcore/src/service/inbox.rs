@@ -11,7 +11,7 @@ const CAPACITY_BYTES: usize = 16 << 20;
 /// Events and messages in their order, from `receive` until `poll`.
 ///
 /// The messages' bytes lie in a buffer outside, so that the game can send while it borrows one.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Inbox {
     entries: VecDeque<Entry>,
 }
@@ -20,6 +20,12 @@ pub(super) struct Inbox {
 enum Entry {
     Event(Event<'static>),
     Records(Envelope, Range<usize>),
+}
+
+impl Default for Inbox {
+    fn default() -> Self {
+        Self { entries: VecDeque::with_capacity(256) }
+    }
 }
 
 impl Inbox {

@@ -3,7 +3,7 @@ use std::ops::Range;
 use crate::connection::Channel;
 
 /// Where connections put the messages that are ready for the game.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Deliveries {
     pub(crate) bytes: Vec<u8>,
     pub(crate) runs: Vec<Run>,
@@ -16,6 +16,13 @@ pub(crate) struct Run {
     /// When they were sent, counted from the connection's first tick.
     pub(crate) tick: u32,
     pub(crate) range: Range<usize>,
+}
+
+impl Default for Deliveries {
+    /// Has room for what a bad loss holds up and then releases at once, which may first happen late.
+    fn default() -> Self {
+        Self { bytes: Vec::with_capacity(64 << 10), runs: Vec::with_capacity(256) }
+    }
 }
 
 impl Deliveries {
