@@ -1,6 +1,7 @@
 //! A counting allocator, installed in every test binary that uses this crate.
 //!
-//! It counts per thread, so tests that run side by side do not disturb each other.
+//! It counts per thread, so tests that run side by side do not disturb each other. The
+//! `conformance` feature adds the adapters' shared harness.
 //!
 //! ```
 //! use netcore_test_support::{allocations_during, live_bytes};
@@ -17,8 +18,14 @@
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
+#[cfg(feature = "conformance")]
+mod loopback;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+
+#[cfg(feature = "conformance")]
+pub use loopback::Ends;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
