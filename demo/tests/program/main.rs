@@ -4,6 +4,7 @@
 
 mod errors;
 mod runs;
+mod transports;
 
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
