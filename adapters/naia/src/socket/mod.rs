@@ -14,21 +14,12 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use self::client::ClientSocket;
+pub use self::packet::parse_for_fuzzing;
 pub use self::server::ServerSocket;
 use crate::NaiaError;
 
 /// naia reads until a socket has no more, so a flood would otherwise hold the game's frame up.
 const MAX_READS_PER_PASS: usize = 4096;
-
-/// Runs every parser of this crate on `bytes`, and returns the frame in them, written out again.
-pub fn parse_for_fuzzing(bytes: &[u8]) -> Option<Vec<u8>> {
-    let frame = frame::Frame::parse(bytes)?;
-    if let frame::Body::Packet(packet) = frame.body {
-        packet::screen(packet, &"a".repeat(frame::TOKEN_BYTES), true);
-        packet::is_disconnect(packet);
-    }
-    Some(frame.write(&mut [0; frame::BUFFER_BYTES]).to_vec())
-}
 
 /// Keeps a socket's fatal error. naia would read again for ever if it were told.
 #[derive(Clone, Debug, Default)]

@@ -6,8 +6,8 @@ use naia_shared::{
     UnsignedInteger,
 };
 
-use crate::MAX_DATAGRAM_BYTES;
-use crate::plugin::read_datagram;
+use super::frame;
+use crate::plugin::{MAX_DATAGRAM_BYTES, read_datagram};
 
 /// The ready-made protocol has two messages of naia's own, and then netcore's.
 const DATAGRAM_KIND: i128 = 2;
@@ -41,6 +41,16 @@ pub(super) fn is_disconnect(packet: &[u8]) -> bool {
     let reader = &mut BitReader::new(packet);
     StandardHeader::de(reader).is_ok_and(|header| header.packet_type == PacketType::Handshake)
         && matches!(HandshakeHeader::de(reader), Ok(HandshakeHeader::Disconnect))
+}
+
+/// Runs every parser of this crate on `bytes`, and returns the frame in them, written out again.
+pub fn parse_for_fuzzing(bytes: &[u8]) -> Option<Vec<u8>> {
+    let frame = frame::Frame::parse(bytes)?;
+    if let frame::Body::Packet(packet) = frame.body {
+        screen(packet, &"a".repeat(frame::TOKEN_BYTES), true);
+        is_disconnect(packet);
+    }
+    Some(frame.write(&mut [0; frame::BUFFER_BYTES]).to_vec())
 }
 
 /// A handshake packet as the other end's naia would write it.
