@@ -97,7 +97,7 @@
 //! # Limits
 //!
 //! - A datagram holds 1,191 bytes by default and at most 1,443, with 9 bytes of headers on top.
-//! - laminar allocates for each packet: 3 times to send a datagram and once to receive one.
+//! - laminar allocates for each packet. `docs/adapters.md` has the counts.
 //! - netcore encrypts its own datagrams. The game's laminar packets travel in the clear.
 //! - One laminar connection takes 1.9 MB. The adapter has a single one for all of netcore's peers,
 //!   and keeps nothing for any address. So its memory stays under 2 MB whoever writes to it, and a

@@ -107,8 +107,7 @@
 //! # Limits
 //!
 //! - A datagram holds [396 bytes](MAX_DATAGRAM_BYTES), since naia's packets hold 430.
-//! - naia allocates for each message. In batches of 50 full datagrams, each takes about 4 allocations
-//!   to send and 4 to 7 to receive.
+//! - naia allocates for each message. `docs/adapters.md` has the counts.
 //! - naia-server depends on the smol runtime, which this crate never starts.
 //! - naia's handshake comes before netcore's. The ready-made pair's takes five round trips, the
 //!   last three of them on a beat of 50 ms.

@@ -73,13 +73,13 @@
 //! | ignores it | 7,488 ms | 10,636 ms | 22 |
 //!
 //! These are from 30 s of virtual time, one way, through the link simulator. They and the times
-//! and counts below are printed by `cargo test -p netcore-webrtc -- --nocapture`.
+//! below are printed by `cargo test -p netcore-webrtc -- --nocapture`.
 //!
 //! # Limits
 //!
 //! - A datagram holds 1,160 bytes.
 //! - SCTP takes all loss for congestion, so a lossy link carries far less than it does over UDP.
-//! - Sending a datagram costs 31 allocations and receiving one 27, nearly all inside `rtc`.
+//! - `rtc` allocates many times for each datagram. `docs/adapters.md` has the counts.
 //! - With a 100 ms round trip, the first datagram arrives 0.9 s after the answer. A packet lost in
 //!   that time can add a second or more. The core's connect timeout has to cover this.
 //! - There is no TURN relay and no ICE restart. A player whose network blocks UDP needs WebSocket,

@@ -110,7 +110,7 @@ fn a_peer_outlasts_a_long_load_but_not_the_idle_timeout() {
     assert_eq!(rig.server.seen, [Seen::Closed(peer)]);
 }
 
-/// The figure on the crate's front page. The allocations are `rtc`'s, bar one each way.
+/// The figure in `docs/adapters.md`. The allocations are `rtc`'s, bar one each way.
 #[test]
 fn a_warm_datagram_costs_a_bounded_number_of_allocations() {
     const DATAGRAMS: usize = 500;
