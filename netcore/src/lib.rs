@@ -49,3 +49,7 @@ pub use transport::Transport;
 #[doc = include_str!("../../docs/connections.md")]
 #[doc = include_str!("../../docs/security.md")]
 struct Guides;
+
+#[cfg(all(doctest, feature = "replication"))]
+#[doc = include_str!("../../docs/replication.md")]
+struct ReplicationGuide;

@@ -19,3 +19,4 @@ mod rig;
 mod schemas;
 mod strategies;
 mod traffic;
+mod vectors;

@@ -52,8 +52,10 @@ fn allocations_when_warm(radius_m: f32, link: LinkConditions) -> usize {
                 ids.iter().for_each(|&id| server.set_viewpoints(id, &view).unwrap());
                 crowd.advance(server, tick.get());
                 // A queue stops growing once it has seen its peak, and loss bunches events up.
-                let events = if tick.get() == 200 { 32 } else { 1 };
-                (0..events).for_each(|number| honk(server, crowd.0[500].1, number));
+                for _ in 0..if tick.get() == 200 { 32 } else { 0 } {
+                    server.world.emit(&server.service, crowd.0[500].1, &Speech(&[0; 250])).unwrap();
+                }
+                honk(server, crowd.0[500].1, 1);
             });
             for Client { world, service, .. } in &mut rig.clients {
                 world.update(service);

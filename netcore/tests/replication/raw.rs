@@ -1,10 +1,11 @@
 //! Replication's messages as protocol/replication.md gives them, and a peer that deals in them.
 
-use netcore::replication::{Registry, ReplicationClient};
+use netcore::replication::{EntityId, Registry, ReplicationClient};
 use netcore::service::Module;
 use netcore::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout};
 use netcore::{
-    Channel, Delivery, Direction, Event, Instant, Message, MessageId, NetworkService, Seed, Wire,
+    Channel, Delivery, Direction, Event, Instant, Message, MessageId, NetworkService, Protocol,
+    Seed, Wire,
 };
 
 use crate::game::protocol;
@@ -36,7 +37,7 @@ impl Message for EntityStream<'_> {
 
 #[derive(Wire)]
 pub(crate) struct Addressed<'a> {
-    pub entity: netcore::replication::EntityId,
+    pub entity: EntityId,
     #[wire(varint)]
     pub id: u16,
     #[wire(max_len = 65_536)]
@@ -47,7 +48,7 @@ pub(crate) struct Addressed<'a> {
 #[message(library_id = 2, lane = 17, to_client)]
 pub(crate) enum EntityNotice<'a> {
     Event(Addressed<'a>),
-    Refused { entity: netcore::replication::EntityId, component: Option<u16> },
+    Refused { entity: EntityId, component: Option<u16> },
 }
 
 #[derive(Message)]
@@ -59,6 +60,28 @@ pub(crate) enum EntityRequest<'a> {
     Resend,
 }
 
+#[derive(Message)]
+#[message(library_id = 1, delivery = reliable_unordered, lane = 17, to_client)]
+pub(crate) struct LargeRecord<'a> {
+    pub token: u32,
+    #[wire(max_len = 1_048_576)]
+    pub packet: &'a [u8],
+}
+
+#[derive(Message)]
+#[message(library_id = 4, delivery = sequenced, lane = 17, to_server)]
+pub(crate) struct OwnerPose {
+    pub entity: EntityId,
+    pub position: [f32; 3],
+    pub rotation: OwnerRotation,
+}
+
+#[derive(Wire)]
+pub(crate) enum OwnerRotation {
+    YawDegrees(f32),
+    Quaternion([f32; 4]),
+}
+
 /// A service with a registry's catalog, and none of replication's receivers.
 pub(crate) struct Bare {
     pub service: NetworkService,
@@ -67,11 +90,16 @@ pub(crate) struct Bare {
 }
 
 impl Bare {
-    pub(crate) fn new(registry: &Registry, seed: u64) -> Self {
+    pub(crate) fn protocol(registry: &Registry) -> Protocol {
         let (mut protocol, client) =
             (protocol(), ReplicationClient::new(registry, Default::default()));
         client.module(|client| client).add_messages(&mut protocol).unwrap();
-        Self { service: NetworkService::new(protocol, Seed::insecure(seed)), heard: Vec::new() }
+        protocol
+    }
+
+    pub(crate) fn new(registry: &Registry, seed: u64) -> Self {
+        let service = NetworkService::new(Self::protocol(registry), Seed::insecure(seed));
+        Self { service, heard: Vec::new() }
     }
 
     /// A client of the rig's server, which the test must step.
