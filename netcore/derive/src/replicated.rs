@@ -136,6 +136,9 @@ fn struct_bodies(fields: &Fields) -> Result<Bodies> {
             Some(Codec::Encoded) => {
                 (quote!(::netcore::replication::encoded), Some(quote!(::<#ty>)))
             }
+            Some(Codec::Skip) if !options.assignments(field)?.is_empty() => {
+                return Err(Error::new_spanned(field, "a skipped field takes no other option"));
+            }
             Some(Codec::Skip) => {
                 read.extend(
                     quote_spanned!(ty.span()=> #member: ::core::default::Default::default(),),
