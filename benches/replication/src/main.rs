@@ -146,7 +146,7 @@ fn scale() -> Result<(), Box<dyn Error>> {
     const MANY: usize = 501;
     println!("\nbuilt-in city, views of 200 m: the server's CPU time in the median tick\n");
     println!("| entities | seen | kbit/s a client | shared µs | µs a client | KiB a client |");
-    for entities in [5000, 50_000] {
+    for entities in [5000, 50_000, 100_000] {
         let script = Script::city(entities, 200)?;
         let run = |clients| ours::cost(&script, Setup { clients, view_m: Some(200.0), ..DEFAULT });
         let ((one, _), (many, seen)) = (run(1), run(MANY));

@@ -196,3 +196,17 @@ fn a_hosts_own_player_is_a_client_like_any_other() {
         matches!(calls[..], [ServerEvent::Call { client, .. }] if Some(client) == host.client_id())
     );
 }
+
+#[test]
+fn the_components_behind_owners_and_parents_cannot_be_changed_by_id() {
+    use netcore::replication::{ComponentId, Value};
+
+    let mut rig = Rig::serving(|_| {});
+    let (parent, child) = (rig.server.spawn(CAR).unwrap(), rig.server.spawn(CAR).unwrap());
+    rig.server.set_parent(child, Some(parent)).unwrap();
+    let parents = ComponentId::library(1);
+    assert!(matches!(rig.server.remove(child, parents), Err(ReplicationError::Invalid(_))));
+    let set = rig.server.set_values(parent, parents, &[Value::Entity(Some(child))]);
+    assert!(matches!(set, Err(ReplicationError::Invalid(_))));
+    assert_eq!((rig.server.parent(child), rig.server.parent(parent)), (Some(parent), None));
+}

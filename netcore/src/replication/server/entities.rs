@@ -156,11 +156,21 @@ impl ReplicationServer {
         component: ComponentId,
         values: &[Value<'_>],
     ) -> Result<(), ReplicationError> {
+        check_is_games(component)?;
         self.store(entity, component, |out| values.iter().try_for_each(|&value| out.put(value)))
     }
 
     /// Removes a component, and returns whether the entity had it.
     pub fn remove(
+        &mut self,
+        entity: EntityId,
+        component: ComponentId,
+    ) -> Result<bool, ReplicationError> {
+        check_is_games(component)?;
+        self.discard(entity, component)
+    }
+
+    fn discard(
         &mut self,
         entity: EntityId,
         component: ComponentId,
@@ -257,7 +267,7 @@ impl ReplicationServer {
 
         match parent {
             Some(_) => self.set(entity, &Parent { entity: parent })?,
-            None => drop(self.remove(entity, Parent::ID)?),
+            None => drop(self.discard(entity, Parent::ID)?),
         }
         let world = &mut self.world;
         if let Some(old) =
@@ -289,7 +299,7 @@ impl ReplicationServer {
             Some(owner) => {
                 self.observer(owner.client).map(drop).and_then(|()| self.set(entity, &owner))?
             }
-            None => drop(self.remove(entity, Owner::ID)?),
+            None => drop(self.discard(entity, Owner::ID)?),
         }
         self.world.presences[entity.index()].owner = owner.map(|owner| owner.client);
         self.world.touch(entity.index());
@@ -323,4 +333,13 @@ impl ReplicationServer {
             self.resettle(child, root, room);
         }
     }
+}
+
+fn check_is_games(component: ComponentId) -> Result<(), ReplicationError> {
+    if [Owner::ID, Parent::ID].contains(&component) {
+        return Err(ReplicationError::Invalid(
+            "owners and parents change through set_owner and set_parent",
+        ));
+    }
+    Ok(())
 }

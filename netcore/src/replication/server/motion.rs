@@ -5,7 +5,7 @@ use crate::replication::pose::{along, difference, dot, length_squared, turn_degr
 use crate::replication::stream::{SERVER_SEGMENTS, Scale, Segment};
 use crate::replication::{Axis, EntityId, Motion, Pose, Rotation};
 
-/// What is read for every entity on every tick. Velocities are in metres a tick.
+/// An entity as the game last set it. It is small, because a tick goes through them all thrice.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Mover {
     /// Set while the entity lives.
@@ -14,6 +14,11 @@ pub(super) struct Mover {
     forced: Option<Cut>,
     pub(super) position: [f32; 3],
     yaw_degrees: f32,
+}
+
+/// How an entity has been moving. Velocities are in metres a tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Trail {
     last_position: [f32; 3],
     /// Newest first.
     recent_velocities: [[f32; 3]; 3],
@@ -87,10 +92,16 @@ impl History {
         &self.segments[usize::from(self.version.wrapping_sub(steps)) % SERVER_SEGMENTS]
     }
 
-    /// Reads where the next segment goes and the one before, to [warm](crate::replication::cache::warm) them.
+    /// Reads the newest segment and the next one's place, to get them into the cache.
     #[inline]
     pub(super) fn touch(&self) -> u32 {
         self.back(0).start as u32 ^ self.back(u16::MAX).since_teleport_ticks
+    }
+
+    /// The same for the two newest segments.
+    #[inline]
+    pub(super) fn touch_past(&self) -> u32 {
+        self.back(1).start as u32 ^ self.back(0).since_teleport_ticks
     }
 
     /// That segment and the start of its successor, if the ring still has it.
@@ -104,16 +115,7 @@ impl History {
 
 impl Mover {
     pub(super) fn new(id: Option<EntityId>, motion: Motion) -> Self {
-        Self {
-            id,
-            motion,
-            forced: Some(Cut::First),
-            position: [0.0; 3],
-            yaw_degrees: 0.0,
-            last_position: [0.0; 3],
-            recent_velocities: [[0.0; 3]; 3],
-            line: Line::default(),
-        }
+        Self { id, motion, forced: Some(Cut::First), position: [0.0; 3], yaw_degrees: 0.0 }
     }
 
     #[inline]
@@ -145,29 +147,29 @@ impl Mover {
 
     /// Moves on to the check's tick. Returns whether it now needs a [`cut`](Self::cut).
     #[inline]
-    pub(super) fn strays(&mut self, history: &History, check: &Check) -> bool {
-        self.line.age_ticks += check.elapsed_ticks;
+    pub(super) fn strays(&self, trail: &mut Trail, history: &History, check: &Check) -> bool {
+        trail.line.age_ticks += check.elapsed_ticks;
         let error = along(
-            difference(self.line.origin, self.position),
-            self.line.velocity,
-            self.line.age_ticks,
+            difference(trail.line.origin, self.position),
+            trail.line.velocity,
+            trail.line.age_ticks,
         );
         let has_turned = if self.motion == Motion::Full {
             dot(history.quaternion, history.shown_quaternion).abs() < check.least_alignment
         } else {
-            turn_degrees(self.line.yaw_degrees, self.yaw_degrees).abs() > check.tolerance_degrees
+            turn_degrees(trail.line.yaw_degrees, self.yaw_degrees).abs() > check.tolerance_degrees
         };
         let velocity =
-            difference(self.position, self.last_position).map(|part| part * check.per_tick);
-        let [last, earlier, _] = self.recent_velocities;
-        (self.last_position, self.recent_velocities) = (self.position, [velocity, last, earlier]);
+            difference(self.position, trail.last_position).map(|part| part * check.per_tick);
+        let [last, earlier, _] = trail.recent_velocities;
+        (trail.last_position, trail.recent_velocities) = (self.position, [velocity, last, earlier]);
         (length_squared(error) > check.tolerance_m_squared) | has_turned | self.forced.is_some()
     }
 
     /// Begins a segment at the check's tick.
-    pub(super) fn cut(&mut self, history: &mut History, check: &Check) {
+    pub(super) fn cut(&mut self, trail: &mut Trail, history: &mut History, check: &Check) {
         let (scale, forced) = (&check.scale, self.forced.take());
-        let expected = if forced.is_some() { [0.0; 3] } else { self.expected_velocity(check) };
+        let expected = if forced.is_some() { [0.0; 3] } else { trail.expected_velocity(check) };
         let is_full = self.motion == Motion::Full;
         let rotation = if is_full {
             Rotation::Quaternion(history.quaternion)
@@ -195,14 +197,16 @@ impl Mover {
         if is_full {
             history.shown_quaternion = scale.quaternion(segment.rotation);
         }
-        self.line = Line {
+        trail.line = Line {
             origin: segment.position_m(0.0, scale),
             velocity: segment.velocity_m(scale),
             yaw_degrees: segment.rotation as f32 * scale.yaw_step_degrees(),
             age_ticks: 0.0,
         };
     }
+}
 
+impl Trail {
     /// The velocity that should keep the next segment close for longest.
     ///
     /// That is the latest, unless the last three went back and forth a little, as physics jitter does.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::ReplicationConfig;
 use super::grid::Grid;
 use super::interest::Rule;
-use super::motion::{Check, History, Mover};
+use super::motion::{Check, History, Mover, Trail};
 use super::records::Prepared;
 use crate::replication::bitset::{BitSet, ones};
 use crate::replication::cache::warm;
@@ -30,6 +30,7 @@ pub(super) struct World {
     pub(super) entities: Vec<Entity>,
     pub(super) presences: Vec<Presence>,
     pub(super) movers: Vec<Mover>,
+    trails: Vec<Trail>,
     pub(super) histories: Vec<History>,
     pub(super) columns: Vec<StampedColumn>,
     /// Pairs of a parent's handle and a child's.
@@ -44,7 +45,7 @@ pub(super) struct World {
     pub(super) touched: Vec<u32>,
     /// Entities with something to send this tick, as a list and as a set.
     active: Vec<u32>,
-    strays: Vec<u32>,
+
     pub(super) dirty: BitSet,
     pub(super) prepared: Vec<Prepared>,
     pub(super) all_places: Vec<u16>,
@@ -119,6 +120,7 @@ impl World {
             entities: Vec::new(),
             presences: Vec::new(),
             movers: Vec::new(),
+            trails: Vec::new(),
             histories: Vec::new(),
             columns: registry.components.iter().map(column).collect(),
             children: BTreeSet::new(),
@@ -128,7 +130,7 @@ impl World {
             quarantine: VecDeque::new(),
             touched: Vec::new(),
             active: Vec::new(),
-            strays: Vec::new(),
+
             dirty: BitSet::default(),
             prepared: Vec::new(),
             all_places: registry.shared_places(&[]),
@@ -277,6 +279,10 @@ impl World {
             warm(handles.clone().map(|handle| {
                 self.entities[handle].version ^ u32::from(self.prepared[handle].parts)
             }));
+            warm(handles.clone().map(|handle| {
+                u32::from(self.histories[handle].count) ^ self.presences[handle].root
+            }));
+            warm(handles.clone().map(|handle| self.histories[handle].touch_past()));
             handles.for_each(|handle| self.commit_entity(handle));
         }
         active.retain(|&handle| self.entities[handle as usize].is_active);
@@ -284,28 +290,35 @@ impl World {
     }
 
     fn cut_strays(&mut self, check: &Check) {
-        let mut strays = std::mem::take(&mut self.strays);
-        let mut count = 0;
-        for (handle, (mover, history)) in
-            (0..).zip(self.movers[..self.used].iter_mut().zip(&self.histories))
-        {
-            strays[count] = handle;
-            count += usize::from(mover.motion != Motion::None && mover.strays(history, check));
-        }
-        // A batch at a time, so that what is fetched is still there when it is needed.
-        for batch in strays[..count].chunks(256) {
-            let handles = batch.iter().map(|&handle| handle as usize);
+        // A batch at a time, so that what the check has read is still in the cache for the cuts.
+        const BATCH: usize = 1024;
+        let mut strays = [0; BATCH];
+        for first in (0..self.used).step_by(BATCH) {
+            let (batch, mut count) = (first..self.used.min(first + BATCH), 0);
+            let movers = self.movers[batch.clone()].iter().zip(&mut self.trails[batch.clone()]);
+            for ((handle, (mover, trail)), history) in
+                (first..).zip(movers).zip(&self.histories[batch])
+            {
+                strays[count] = handle;
+                count += usize::from(
+                    mover.motion != Motion::None && mover.strays(trail, history, check),
+                );
+            }
+            let handles = strays[..count].iter().copied();
             warm(handles.clone().map(|handle| {
                 u32::from(self.histories[handle].count ^ self.entities[handle].motion_sends)
                     ^ self.presences[handle].root
             }));
             warm(handles.clone().map(|handle| self.histories[handle].touch()));
             for handle in handles {
-                self.movers[handle].cut(&mut self.histories[handle], check);
+                self.movers[handle].cut(
+                    &mut self.trails[handle],
+                    &mut self.histories[handle],
+                    check,
+                );
                 self.note_cut(handle);
             }
         }
-        self.strays = strays;
     }
 
     pub(super) fn end_tick(&mut self) {
@@ -392,7 +405,7 @@ impl World {
         self.histories.resize_with(handles, History::default);
         self.prepared.resize(handles, Prepared::default());
         self.dirty.grow(handles);
-        self.strays.resize(handles, 0);
+        self.trails.resize(handles, Trail::default());
         self.quarantine.reserve(handles - self.quarantine.len());
         self.active.reserve(handles - self.active.len());
         self.touched.reserve(handles - self.touched.len());
