@@ -32,6 +32,10 @@ impl Deliveries {
     }
 
     pub(super) fn extend_last(&mut self, bytes: &[u8]) {
+        // By an eighth, because doubling just short of the inbox's cap would take twice the cap.
+        if self.bytes.spare_capacity_mut().len() < bytes.len() {
+            self.bytes.reserve_exact(bytes.len() + self.bytes.len() / 8);
+        }
         self.bytes.extend_from_slice(bytes);
         if let Some(run) = self.runs.last_mut() {
             run.range.end = self.bytes.len();
