@@ -1,7 +1,7 @@
 use smallvec::SmallVec;
 
 use crate::service::{Message, MessageId, SendError};
-use crate::wire::{self, DecodeError, EncodeError};
+use crate::wire::{self, DecodeError, encode_growing};
 
 pub(super) const MAX_PAYLOAD_BYTES: usize = 64 << 10;
 
@@ -40,33 +40,8 @@ impl Payload {
     }
 
     pub(super) fn encode<T: Message>(value: &T, scratch: &mut Vec<u8>) -> Result<Self, SendError> {
-        let (message, limit_bytes) = (T::NAME, MAX_PAYLOAD_BYTES);
-        match encode_growing(scratch, limit_bytes, |writer| value.encode(writer)) {
-            Ok(bytes) => Ok(Self { id: T::ID, bytes: bytes.into() }),
-            Err(EncodeError::BufferFull) => Err(SendError::TooLarge { message, limit_bytes }),
-            Err(cause) => Err(SendError::Encode { message, cause }),
-        }
-    }
-}
-
-/// Runs `write` on `buffer`, which grows until it is large enough or has reached `limit_bytes`.
-pub(super) fn encode_growing(
-    buffer: &mut Vec<u8>,
-    limit_bytes: usize,
-    mut write: impl FnMut(&mut wire::BitWriter<'_>) -> Result<(), EncodeError>,
-) -> Result<&[u8], EncodeError> {
-    loop {
-        let room_bytes = buffer.len().min(limit_bytes);
-        let mut writer = wire::BitWriter::new(&mut buffer[..room_bytes]);
-        match write(&mut writer) {
-            Ok(()) => {
-                let length = writer.finish().len();
-                return Ok(&buffer[..length]);
-            }
-            Err(EncodeError::BufferFull) if room_bytes < limit_bytes => {
-                buffer.resize((room_bytes * 4).max(256).min(limit_bytes), 0);
-            }
-            Err(error) => return Err(error),
-        }
+        let bytes = encode_growing(scratch, 0, MAX_PAYLOAD_BYTES, |writer| value.encode(writer))
+            .map_err(|cause| SendError::of_encoding(T::NAME, MAX_PAYLOAD_BYTES, cause))?;
+        Ok(Self { id: T::ID, bytes: bytes.into() })
     }
 }

@@ -102,3 +102,17 @@ pub enum SendError {
 #[error("{0} has gone, or is not at that stage")]
 #[non_exhaustive]
 pub struct UnknownClient(pub ClientId);
+
+impl SendError {
+    /// Why a message did not encode, given room for `limit_bytes`.
+    pub(crate) fn of_encoding(
+        message: &'static str,
+        limit_bytes: usize,
+        cause: EncodeError,
+    ) -> Self {
+        match cause {
+            EncodeError::BufferFull => Self::TooLarge { message, limit_bytes },
+            cause => Self::Encode { message, cause },
+        }
+    }
+}

@@ -70,6 +70,30 @@ pub fn encode<'a, T: Encode + ?Sized>(
     Ok(writer.finish())
 }
 
+/// Runs `write` on `buffer` from `start`, with more room each time until that is `limit_bytes`.
+#[inline]
+pub(crate) fn encode_growing(
+    buffer: &mut Vec<u8>,
+    start: usize,
+    limit_bytes: usize,
+    mut write: impl FnMut(&mut BitWriter<'_>) -> Result<(), EncodeError>,
+) -> Result<&[u8], EncodeError> {
+    loop {
+        let room_bytes = (buffer.len() - start).min(limit_bytes);
+        let mut writer = BitWriter::new(&mut buffer[start..][..room_bytes]);
+        match write(&mut writer) {
+            Ok(()) => {
+                let length = writer.finish().len();
+                return Ok(&buffer[start..][..length]);
+            }
+            Err(EncodeError::BufferFull) if room_bytes < limit_bytes => {
+                buffer.resize(start + (room_bytes * 4).max(256).min(limit_bytes), 0);
+            }
+            Err(error) => return Err(error),
+        }
+    }
+}
+
 /// Reads a value that must take up all of `bytes`.
 #[inline]
 pub fn decode<'a, T: Decode<'a>>(bytes: &'a [u8]) -> Result<T, DecodeError> {

@@ -46,6 +46,7 @@ pub(crate) mod varint;
 pub use angle::{Angle16, PackedYaw};
 pub use bits::{BitReader, BitWriter};
 pub use bounded::Bounded;
+pub(crate) use codec::encode_growing;
 pub use codec::{Codec, Decode, Encode, Layout, decode, encode};
 pub use error::{DecodeError, EncodeError, ParameterError};
 pub use flag_byte::FlagByte;

@@ -1,13 +1,14 @@
 //! What a client asks of the server.
 
 use super::ReplicationClient;
-use crate::replication::payload::{MAX_PAYLOAD_BYTES, encode_growing};
+use crate::replication::payload::MAX_PAYLOAD_BYTES;
 use crate::replication::stream::messages::{Addressed, EntityRequest, OwnerPose, OwnerRotation};
 use crate::replication::{
     ComponentId, EntityId, FieldWriter, Payload, Pose, Replicated, ReplicationError, Rotation,
     Value, ValueError,
 };
 use crate::service::{Message, Network, Party, Side};
+use crate::wire::encode_growing;
 
 /// Asking things of the server.
 impl ReplicationClient {
@@ -94,7 +95,7 @@ impl ReplicationClient {
             let write_all = |writer: &mut crate::wire::BitWriter<'_>| {
                 schema.write(self.draft.row(), schema.all_fields(), writer)
             };
-            Ok(encode_growing(&mut self.buffer, MAX_PAYLOAD_BYTES, write_all)?)
+            Ok(encode_growing(&mut self.buffer, 0, MAX_PAYLOAD_BYTES, write_all)?)
         });
         let bytes = bytes.map_err(|error| ReplicationError::Value(component, error))?;
         Ok(network.send_to_server(&EntityRequest::Propose(Addressed {

@@ -2,9 +2,8 @@ use std::fmt;
 
 use super::{FieldKind, Schema, Value};
 use crate::replication::column::{Draft, Row};
-use crate::replication::payload::encode_growing;
 use crate::replication::{EntityId, ValueError};
-use crate::wire::{Encode, EncodeError};
+use crate::wire::{Encode, EncodeError, encode_growing};
 
 /// Takes a component's values, one for each field in order.
 #[derive(Debug)]
@@ -42,7 +41,7 @@ impl FieldWriter<'_> {
             return Err(ValueError::Mismatch);
         };
         let blob = &mut self.draft.blobs[self.next];
-        let length = match encode_growing(blob, max_bytes, |writer| value.encode(writer)) {
+        let length = match encode_growing(blob, 0, max_bytes, |writer| value.encode(writer)) {
             Err(EncodeError::BufferFull) => {
                 Err(EncodeError::TooLong { length: max_bytes + 1, limit: max_bytes })
             }

@@ -6,9 +6,9 @@ use super::records::{FIELDS, MOTION, Packed, Prepared, Reader, kind_of, parts_if
 use super::world::World;
 use crate::replication::Motion;
 use crate::replication::cache::warm;
-use crate::replication::payload::encode_growing;
 use crate::replication::stream::RecordKind;
 use crate::replication::stream::messages::MAX_RECORD_BYTES;
+use crate::wire::encode_growing;
 
 /// What a record's gap is reckoned to take, before it is known which records go.
 const GAP_BITS: usize = 8;
@@ -220,7 +220,7 @@ fn write_record(
     scratch: &mut Scratch,
 ) -> (u64, u32) {
     let mut length = 0;
-    let written = encode_growing(&mut scratch.buffer, MAX_RECORD_BYTES, |writer| {
+    let written = encode_growing(&mut scratch.buffer, 0, MAX_RECORD_BYTES, |writer| {
         world
             .write_record(handle, kind, reader, writer)
             .map(|()| length = writer.bits_written() as u32)

@@ -1,6 +1,6 @@
 use crate::connection::MAX_RECORD_HEADER_BYTES;
 use crate::service::{Message, SendError};
-use crate::wire::{self, EncodeError, varint};
+use crate::wire::{encode_growing, varint};
 
 const FIRST_CAPACITY_BYTES: usize = 2048;
 
@@ -24,21 +24,12 @@ impl Encoder {
         value: &T,
         limit_bytes: usize,
     ) -> Result<(&[u8], usize), SendError> {
-        let length = loop {
-            let room = &mut self.buffer[MAX_RECORD_HEADER_BYTES..];
-            let room_bytes = room.len();
-            match wire::encode(value, room).map(<[u8]>::len) {
-                Ok(length) if length <= limit_bytes => break length,
-                Err(EncodeError::BufferFull) if room_bytes < limit_bytes => {
-                    self.buffer
-                        .resize(MAX_RECORD_HEADER_BYTES + limit_bytes.min(room_bytes * 4), 0);
-                }
-                Ok(_) | Err(EncodeError::BufferFull) => {
-                    return Err(SendError::TooLarge { message: T::NAME, limit_bytes });
-                }
-                Err(cause) => return Err(SendError::Encode { message: T::NAME, cause }),
-            }
-        };
+        let length =
+            encode_growing(&mut self.buffer, MAX_RECORD_HEADER_BYTES, limit_bytes, |writer| {
+                value.encode(writer)
+            })
+            .map_err(|cause| SendError::of_encoding(T::NAME, limit_bytes, cause))?
+            .len();
         // The header goes right before the message, so that the record is one slice.
         let id = u64::from(T::ID.to_wire());
         let length_at = MAX_RECORD_HEADER_BYTES - varint::len(length as u64);
