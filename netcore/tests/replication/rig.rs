@@ -12,46 +12,11 @@ use netcore::transport::{LinkConditions, MemoryNetwork, MemoryTransport, Simulat
 use netcore::{
     ClientConfig, ClientId, Instant, NetworkService, Seed, ServerConfig, State, Tick, Transport,
 };
+pub(crate) use netcore_test_support::{
+    awful, degrees_between, distance, distant, ms, perfect, secs, with,
+};
 
 use crate::game::{protocol, registry};
-
-pub(crate) const fn ms(milliseconds: u64) -> Duration {
-    Duration::from_millis(milliseconds)
-}
-
-pub(crate) const fn secs(seconds: u64) -> Duration {
-    Duration::from_secs(seconds)
-}
-
-pub(crate) fn perfect() -> LinkConditions {
-    LinkConditions::default()
-}
-
-/// A round trip of 100 ms.
-pub(crate) fn distant() -> LinkConditions {
-    perfect().with_delay(ms(50))
-}
-
-pub(crate) fn awful() -> LinkConditions {
-    distant().with_jitter(ms(10)).with_loss(0.2).with_duplication(0.1).with_reordering(0.1, ms(120))
-}
-
-/// The default, changed.
-pub(crate) fn with<T: Default>(change: impl FnOnce(&mut T)) -> T {
-    let mut value = T::default();
-    change(&mut value);
-    value
-}
-
-pub(crate) fn distance(a: [f32; 3], b: [f32; 3]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt()
-}
-
-/// The angle between two unit quaternions.
-pub(crate) fn degrees_between(a: [f32; 4], b: [f32; 4]) -> f32 {
-    let cosine: f64 = a.iter().zip(b).map(|(&a, b)| f64::from(a) * f64::from(b)).sum();
-    2.0 * cosine.abs().min(1.0).acos().to_degrees() as f32
-}
 
 pub(crate) struct Server {
     pub service: NetworkService<ReplicationServer>,

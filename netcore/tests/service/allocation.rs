@@ -70,7 +70,7 @@ impl Game {
 fn sending_receiving_and_dispatching_allocate_nothing_once_warm() {
     // Under loss, queues peak at random, so there the warm-up is the heavier load.
     for (link, warm_up_load) in
-        [(perfect(), 1), (distant().with_loss(0.05).with_duplication(0.05), 4)]
+        [(perfect(), 1), (jittery().with_loss(0.05).with_duplication(0.05), 4)]
     {
         let mut game = Game::new(link);
         game.play(400, warm_up_load);

@@ -44,7 +44,7 @@ fn a_client_knows_the_servers_time_within_a_second() {
         let mut rig = Rig::serving(ServerConfig::default());
         (rig.frame, rig.seed) = (ms(2), seed * 100);
         rig.run(secs(3));
-        let mut rig = rig.joined(distant().with_loss(0.05));
+        let mut rig = rig.joined(jittery().with_loss(0.05));
         watch(&mut rig, secs(1));
         let worst_ms = watch(&mut rig, secs(10));
         assert!(worst_ms < 14.0, "seed {seed}: {worst_ms}");
@@ -62,7 +62,7 @@ fn the_estimate_survives_a_step_in_the_round_trip() {
 #[test]
 fn a_client_whose_clock_is_one_percent_off_keeps_in_step() {
     for pace in [0.99, 1.01] {
-        let mut rig = Rig::connected(distant());
+        let mut rig = Rig::connected(jittery());
         let (began, mut worst_ms, mut shown) = (rig.now, 0f64, TickTime::default());
         rig.clients[0].frozen = true;
         for frame in 0..6000 {
@@ -80,7 +80,7 @@ fn a_client_whose_clock_is_one_percent_off_keeps_in_step() {
 
 #[test]
 fn a_stalled_server_slips_instead_of_catching_up_and_its_client_follows() {
-    let mut rig = Rig::connected(distant());
+    let mut rig = Rig::connected(jittery());
     rig.run(secs(2));
     let before = rig.server.tick().unwrap();
     rig.server.frozen = true;
@@ -94,7 +94,7 @@ fn a_stalled_server_slips_instead_of_catching_up_and_its_client_follows() {
 
 #[test]
 fn an_engine_can_drive_the_ticks_itself() {
-    let mut rig = Rig::connected(distant());
+    let mut rig = Rig::connected(jittery());
     let first = rig.server.tick().unwrap();
     rig.server.frozen = true;
     for _ in 0..100 {

@@ -42,7 +42,7 @@ fn on_each_loop(link: LinkConditions, check: impl Fn(&mut Rig, &str)) {
 
 #[test]
 fn a_fast_link_is_filled_within_three_seconds() {
-    on_each_loop(distant(), |rig, case| {
+    on_each_loop(jittery(), |rig, case| {
         stream(rig, 8000, secs(3));
         let Outcome { kbit_s, .. } = stream(rig, 8000, secs(2));
         assert!(kbit_s > 7950.0, "{case}: {kbit_s}");
@@ -52,7 +52,7 @@ fn a_fast_link_is_filled_within_three_seconds() {
 #[test]
 fn random_loss_does_not_collapse_the_rate() {
     for loss in [0.05, 0.2] {
-        on_each_loop(distant().with_loss(loss), |rig, case| {
+        on_each_loop(jittery().with_loss(loss), |rig, case| {
             stream(rig, 2000, secs(5));
             let Outcome { kbit_s, .. } = stream(rig, 2000, secs(20));
             assert!(kbit_s > 2000.0 * (1.0 - loss) * 0.95, "{case}, loss {loss}: {kbit_s}");
@@ -64,7 +64,7 @@ fn random_loss_does_not_collapse_the_rate() {
 fn a_deep_queue_is_kept_short_and_the_link_busy() {
     // Two seconds' worth, which a sender that waits for loss would fill.
     for loss in [0.0, 0.05] {
-        on_each_loop(distant().with_loss(loss).with_bandwidth(500_000, 125_000), |rig, case| {
+        on_each_loop(jittery().with_loss(loss).with_bandwidth(500_000, 125_000), |rig, case| {
             stream(rig, 2000, secs(6));
             let Outcome { kbit_s, worst_round_trip, .. } = stream(rig, 2000, secs(30));
             assert!(kbit_s > 390.0, "{case}, loss {loss}: {kbit_s}");
@@ -89,9 +89,9 @@ fn a_shallow_queue_is_not_flooded() {
 
 #[test]
 fn the_rate_follows_the_link_down_and_up_again() {
-    on_each_loop(distant().with_bandwidth(4_000_000, 200_000), |rig, case| {
+    on_each_loop(jittery().with_bandwidth(4_000_000, 200_000), |rig, case| {
         stream(rig, 3000, secs(5));
-        rig.clients[0].link().set_conditions(distant().with_bandwidth(400_000, 200_000));
+        rig.clients[0].link().set_conditions(jittery().with_bandwidth(400_000, 200_000));
         stream(rig, 3000, secs(12));
         let Outcome { kbit_s, worst_round_trip, .. } = stream(rig, 3000, secs(10));
         assert!(
@@ -99,7 +99,7 @@ fn the_rate_follows_the_link_down_and_up_again() {
             "{case}: {kbit_s}, {worst_round_trip:?}"
         );
 
-        rig.clients[0].link().set_conditions(distant().with_bandwidth(4_000_000, 200_000));
+        rig.clients[0].link().set_conditions(jittery().with_bandwidth(4_000_000, 200_000));
         stream(rig, 3000, secs(6));
         let Outcome { kbit_s, .. } = stream(rig, 3000, secs(4));
         assert!(kbit_s > 2800.0, "{case}: {kbit_s}");
@@ -128,14 +128,14 @@ fn heavy_jitter_is_not_mistaken_for_a_queue() {
 
 #[test]
 fn a_blackout_stops_all_but_pings_and_the_rate_comes_back() {
-    on_each_loop(distant(), |rig, case| {
+    on_each_loop(jittery(), |rig, case| {
         stream(rig, 2000, secs(4));
-        rig.clients[0].link().set_conditions(distant().with_loss(1.0));
+        rig.clients[0].link().set_conditions(jittery().with_loss(1.0));
         let before = stream(rig, 2000, secs(3)).stats.sent.bytes;
         let during = stream(rig, 2000, secs(3)).stats.sent.bytes - before;
         assert!(during < 1000, "{case}: {during}");
 
-        rig.clients[0].link().set_conditions(distant());
+        rig.clients[0].link().set_conditions(jittery());
         stream(rig, 2000, secs(1));
         let Outcome { kbit_s, .. } = stream(rig, 2000, secs(2));
         assert!(kbit_s > 1950.0, "{case}: {kbit_s}");
@@ -144,7 +144,7 @@ fn a_blackout_stops_all_but_pings_and_the_rate_comes_back() {
 
 #[test]
 fn a_sender_that_keeps_to_its_budget_has_nothing_dropped_and_fills_the_link() {
-    on_each_loop(distant().with_bandwidth(800_000, 100_000), |rig, case| {
+    on_each_loop(jittery().with_bandwidth(800_000, 100_000), |rig, case| {
         let id = rig.clients[0].id();
         rig.run_with(secs(20), |rig| {
             while rig.server.send_budget_bytes(id).unwrap() >= 52 {
@@ -159,7 +159,7 @@ fn a_sender_that_keeps_to_its_budget_has_nothing_dropped_and_fills_the_link() {
 
 #[test]
 fn reliable_data_gets_through_a_flood_of_unreliable_data() {
-    let mut rig = Rig::connected(distant().with_bandwidth(1_000_000, 50_000));
+    let mut rig = Rig::connected(jittery().with_bandwidth(1_000_000, 50_000));
     rig.server.broadcast_to_clients(&Blob(&pattern(0, 200_000))).unwrap();
     let took = rig.run_until(|rig| {
         for _ in 0..10 {
@@ -175,7 +175,7 @@ fn reliable_data_gets_through_a_flood_of_unreliable_data() {
 #[test]
 fn the_configured_maximum_is_never_exceeded() {
     let config = with(|config: &mut ServerConfig| config.connection.max_bits_per_second = 224_000);
-    let mut rig = Rig::serving(config).joined(distant());
+    let mut rig = Rig::serving(config).joined(jittery());
     let before = stream(&mut rig, 2000, secs(1)).stats.sent;
     let after = stream(&mut rig, 2000, secs(20)).stats.sent;
     let kbit_s = (after.bytes - before.bytes + 28 * (after.count - before.count)) * 8 / 20_000;
@@ -190,7 +190,7 @@ fn round_trip_jitter_and_loss_are_measured() {
     assert!((ms(80)..ms(84)).contains(&calm.round_trip), "{calm:?}");
     assert!(calm.jitter < ms(1) && calm.loss == 0.0 && calm.resent_bytes == 0, "{calm:?}");
 
-    rig.clients[0].link().set_conditions(distant().with_loss(0.1));
+    rig.clients[0].link().set_conditions(jittery().with_loss(0.1));
     let rough = stream(&mut rig, 400, secs(30)).stats;
     assert!((ms(90)..ms(112)).contains(&rough.round_trip), "{rough:?}");
     assert!(
@@ -205,7 +205,7 @@ fn round_trip_jitter_and_loss_are_measured() {
 fn a_rate_limit_slows_a_client_without_losing_its_reliable_messages() {
     for limit in [RateLimit::new(10_000, 1_000_000), RateLimit::new(1_000_000, 100)] {
         let config = with(|config: &mut ServerConfig| config.rate_limit = Some(limit));
-        let mut rig = Rig::serving(config).joined(distant()).joined(distant());
+        let mut rig = Rig::serving(config).joined(jittery()).joined(jittery());
         for tag in 0..1000 {
             let blob = pattern(tag, 100);
             rig.clients[0]
@@ -228,7 +228,7 @@ fn a_rate_limit_slows_a_client_without_losing_its_reliable_messages() {
 
 #[test]
 fn an_idle_connection_stays_up_on_a_few_bytes() {
-    let mut rig = Rig::connected(distant().with_loss(0.2));
+    let mut rig = Rig::connected(jittery().with_loss(0.2));
     rig.run(secs(120));
     let sent = rig.clients[0].stats(Party::Server).unwrap().sent;
     assert!(sent.bytes / 120 < 250, "{sent:?}");

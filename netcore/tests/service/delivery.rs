@@ -16,12 +16,12 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
 
 #[test]
 fn the_last_reliable_message_arrives_though_it_was_lost_and_nothing_follows() {
-    let mut rig = Rig::connected(distant());
+    let mut rig = Rig::connected(jittery());
     rig.run(secs(1));
-    rig.clients[0].link().set_conditions(distant().with_loss(1.0));
+    rig.clients[0].link().set_conditions(jittery().with_loss(1.0));
     rig.clients[0].send_to_server(&Note(7)).unwrap();
     rig.step();
-    rig.clients[0].link().set_conditions(distant());
+    rig.clients[0].link().set_conditions(jittery());
     let took = rig.run_until(|rig| !rig.server.notes().is_empty());
     assert!((ms(150)..ms(400)).contains(&took), "{took:?}");
     rig.run(secs(2));
@@ -131,7 +131,7 @@ fn shuffled_fragments_of_several_messages_arrive_whole_at_twenty_percent_loss() 
 
 #[test]
 fn the_largest_message_arrives_and_what_is_too_much_is_refused_whole() {
-    let mut rig = Rig::connected(distant().with_loss(0.02));
+    let mut rig = Rig::connected(jittery().with_loss(0.02));
     rig.run(secs(1));
     let (largest, client) = (pattern(1, 1 << 20), &mut rig.clients[0]);
 
@@ -228,7 +228,7 @@ fn a_broadcast_too_large_for_one_client_reaches_the_others_and_is_accounted_for(
 #[test]
 fn a_sequenced_message_never_follows_a_newer_one_but_an_unreliable_one_may() {
     let arrivals = |channel| {
-        let mut rig = Rig::connected(distant().with_reordering(0.2, ms(50)));
+        let mut rig = Rig::connected(jittery().with_reordering(0.2, ms(50)));
         for number in 0..500 {
             rig.server.send_on(channel, Recipient::AllClients, &Note(number)).unwrap();
             rig.step();
@@ -268,7 +268,7 @@ fn a_loss_holds_up_only_later_messages_of_the_same_ordered_channel() {
 
 #[test]
 fn a_backlog_on_one_channel_delays_neither_another_nor_unreliable_data() {
-    let mut rig = Rig::connected(distant().with_bandwidth(1_000_000, 30_000));
+    let mut rig = Rig::connected(jittery().with_bandwidth(1_000_000, 30_000));
     rig.server.broadcast_to_clients(&Blob(&pattern(0, 1 << 20))).unwrap();
     let mut sent = 0;
     rig.run_with(secs(4), |rig| {

@@ -77,7 +77,7 @@ fn a_long_goodbye_is_cut_between_characters() {
 
 #[test]
 fn goodbyes_that_cross_end_both_sides_with_one_event_each() {
-    let mut rig = Rig::connected(distant());
+    let mut rig = Rig::connected(jittery());
     rig.clients[0].send_to_server(&Blob(&pattern(0, 500_000))).unwrap();
     rig.clients[0].stop("mine");
     rig.server.stop("ours");
@@ -133,7 +133,7 @@ fn a_peer_that_vanishes_gives_one_event_at_the_timeout_and_its_memory_is_freed()
 #[test]
 fn a_client_notices_a_vanished_server_and_a_link_that_works_one_way() {
     for one_way in [false, true] {
-        let mut rig = Rig::connected(distant());
+        let mut rig = Rig::connected(jittery());
         rig.server.frozen = !one_way;
         rig.clients[0].link().set_outgoing(perfect().with_loss(1.0));
         let took = rig.run_until(|rig| rig.clients[0].state() == State::Stopped);
@@ -144,7 +144,7 @@ fn a_client_notices_a_vanished_server_and_a_link_that_works_one_way() {
 
 #[test]
 fn a_loading_peer_gets_the_longer_timeout_until_it_has_loaded() {
-    let mut rig = Rig::connected(distant().with_loss(0.2));
+    let mut rig = Rig::connected(jittery().with_loss(0.2));
     let id = rig.clients[0].id();
     rig.clients[0].set_loading(true);
     // The simulator moves datagrams only while it is called.

@@ -117,7 +117,7 @@ fn a_full_server_says_so_until_a_place_is_free() {
     assert_eq!(rig.outcome(second), rejected(Rejection::Full));
     assert_eq!(rig.server.log, []);
     rig.clients[0].stop("");
-    let third = rig.dial(distant(), ClientConfig::default());
+    let third = rig.dial(jittery(), ClientConfig::default());
     assert!(rig.outcome(third).is_ok());
 }
 
@@ -233,7 +233,7 @@ fn a_connection_has_the_features_that_both_sides_set() {
 fn the_game_accepts_or_refuses_some_ticks_later() {
     let mut rig = manual();
     for name in ["ada", "eve"] {
-        rig.dial(distant(), with(|config: &mut ClientConfig| config.join_data = name.into()));
+        rig.dial(jittery(), with(|config: &mut ClientConfig| config.join_data = name.into()));
     }
     rig.run(secs(3));
     assert!(rig.clients.iter().all(|client| client.state() == State::Connecting));
@@ -256,7 +256,7 @@ fn the_game_accepts_or_refuses_some_ticks_later() {
 fn a_join_request_that_comes_to_nothing_is_reported_abandoned() {
     for gives_up in [true, false] {
         let mut rig = manual();
-        rig.dial(distant(), ClientConfig::default());
+        rig.dial(jittery(), ClientConfig::default());
         rig.run(secs(1));
         let Seen::JoinRequested(id) = rig.server.take_log()[1] else { panic!() };
         if gives_up {

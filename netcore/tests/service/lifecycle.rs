@@ -43,7 +43,7 @@ fn a_client_goes_through_its_states_and_starts_again() {
 
 #[test]
 fn a_server_stops_after_its_goodbyes_and_restarts_with_new_ids() {
-    let mut rig = Rig::connected(distant());
+    let mut rig = Rig::connected(jittery());
     let old = rig.clients[0].id();
     rig.server.broadcast_to_clients(&Note(1)).unwrap();
     rig.server.stop("patch day");
@@ -72,7 +72,7 @@ fn a_server_whose_clients_are_gone_still_stops() {
 #[test]
 fn a_hosts_own_client_hears_a_broadcast_once_and_sees_what_a_remote_one_sees() {
     let mut rig = hosting(ServerConfig::default());
-    rig.dial(distant(), ClientConfig::default());
+    rig.dial(jittery(), ClientConfig::default());
     let (own, remote) = (rig.server.id(), rig.outcome(0).unwrap());
     assert_eq!(
         (rig.server.mode(), Vec::from_iter(rig.server.clients())),
@@ -239,7 +239,7 @@ fn a_hosts_own_client_outlasts_any_stall_of_the_program() {
 
 #[test]
 fn a_stopping_server_names_no_tick_to_wake_for() {
-    let mut rig = Rig::connected(distant());
+    let mut rig = Rig::connected(jittery());
     assert!(rig.server.next_tick_at().is_some());
     rig.server.stop("");
     assert_eq!((rig.server.state(), rig.server.next_tick_at()), (State::Stopping, None));

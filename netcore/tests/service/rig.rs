@@ -8,6 +8,7 @@ use netcore::{
     Channel, ClientConfig, ClientId, DisconnectReason, Event, Instant, Message, NetworkService,
     Party, Protocol, Seed, ServerConfig, Side, State, Transport,
 };
+pub(crate) use netcore_test_support::{awful, jittery, ms, perfect, secs, with};
 
 #[derive(Message, Debug, PartialEq)]
 #[message(id = 1)]
@@ -55,27 +56,6 @@ pub(crate) const ALL_MODES: [Channel; 4] = [
     Channel::RELIABLE_ORDERED,
 ];
 
-pub(crate) const fn ms(milliseconds: u64) -> Duration {
-    Duration::from_millis(milliseconds)
-}
-
-pub(crate) const fn secs(seconds: u64) -> Duration {
-    Duration::from_secs(seconds)
-}
-
-pub(crate) fn perfect() -> LinkConditions {
-    LinkConditions::default()
-}
-
-/// A round trip of 100 ms, with jitter that reorders.
-pub(crate) fn distant() -> LinkConditions {
-    perfect().with_delay(ms(50)).with_jitter(ms(10))
-}
-
-pub(crate) fn awful() -> LinkConditions {
-    distant().with_loss(0.2).with_duplication(0.1).with_reordering(0.1, ms(60))
-}
-
 pub(crate) fn protocol() -> Protocol {
     let mut protocol = Protocol::new();
     protocol.add::<Note>().unwrap().add::<Blob>().unwrap().add::<Order>().unwrap();
@@ -85,13 +65,6 @@ pub(crate) fn protocol() -> Protocol {
 /// Bytes that differ from those of any other `tag`, and from place to place.
 pub(crate) fn pattern(tag: usize, length: usize) -> Vec<u8> {
     (0..length).map(|index| ((index * 31 + tag * 7 + index / 251) ^ (tag >> 8)) as u8).collect()
-}
-
-/// The default, changed.
-pub(crate) fn with<T: Default>(change: impl FnOnce(&mut T)) -> T {
-    let mut value = T::default();
-    change(&mut value);
-    value
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -28,7 +28,7 @@ fn ticket(account: u64, key: &TicketKey) -> Vec<u8> {
 }
 
 fn present(rig: &mut Rig, ticket: Vec<u8>) -> Result<ClientId, DisconnectReason> {
-    let index = rig.dial(distant(), with(|config: &mut ClientConfig| config.ticket = ticket));
+    let index = rig.dial(jittery(), with(|config: &mut ClientConfig| config.ticket = ticket));
     rig.outcome(index)
 }
 

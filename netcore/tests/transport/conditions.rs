@@ -1,6 +1,7 @@
 //! Each condition, measured in both directions.
 
 use netcore::transport::{LinkConditions, LinkCounters, MemoryNetwork, Peer, Simulated, Transport};
+use netcore_test_support::perfect;
 
 use crate::{at_ms, drain, ms};
 
@@ -64,10 +65,6 @@ fn run(conditions: LinkConditions, seed: u64) -> [Run; 2] {
 
 fn runs(conditions: LinkConditions) -> impl Iterator<Item = Run> {
     (1..=2).flat_map(move |seed| run(conditions, seed))
-}
-
-fn perfect() -> LinkConditions {
-    LinkConditions::default()
 }
 
 fn awful() -> LinkConditions {

@@ -4,14 +4,9 @@ mod conditions;
 mod memory;
 mod simulator;
 
-use std::time::Duration;
-
 use netcore::Instant;
 use netcore::transport::{Arrival, Peer, Transport};
-
-fn ms(milliseconds: u64) -> Duration {
-    Duration::from_millis(milliseconds)
-}
+use netcore_test_support::ms;
 
 fn at_ms(milliseconds: u64) -> Instant {
     Instant::from(ms(milliseconds))

@@ -1,7 +1,8 @@
-//! A counting allocator, installed in every test binary that uses this crate.
+//! What netcore's tests share: simulated links, small helpers and a counting allocator.
 //!
-//! It counts per thread, so tests that run side by side do not disturb each other. The
-//! `conformance` feature adds the adapters' shared harness.
+//! The allocator is installed in every test binary that uses this crate. It counts per thread, so
+//! tests that run side by side do not disturb each other. The `conformance` feature adds the
+//! adapters' shared harness.
 //!
 //! ```
 //! use netcore_test_support::{allocations_during, live_bytes};
@@ -18,14 +19,18 @@
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
+mod links;
 #[cfg(feature = "conformance")]
 mod loopback;
+mod values;
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+pub use links::{awful, distant, jittery, ms, perfect, secs};
 #[cfg(feature = "conformance")]
 pub use loopback::Ends;
+pub use values::{degrees_between, distance, with};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
