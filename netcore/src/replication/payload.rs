@@ -1,6 +1,6 @@
 use smallvec::SmallVec;
 
-use crate::service::{Message, MessageId, SendError};
+use crate::service::{Message, MessageId, SendError, Sendable};
 use crate::wire::{self, DecodeError, encode_growing};
 
 pub(super) const MAX_PAYLOAD_BYTES: usize = 64 << 10;
@@ -39,9 +39,11 @@ impl Payload {
         }
     }
 
-    pub(super) fn encode<T: Message>(value: &T, scratch: &mut Vec<u8>) -> Result<Self, SendError> {
+    pub(super) fn encode<T: Sendable>(value: &T, scratch: &mut Vec<u8>) -> Result<Self, SendError> {
         let bytes = encode_growing(scratch, 0, MAX_PAYLOAD_BYTES, |writer| value.encode(writer))
-            .map_err(|cause| SendError::of_encoding(T::NAME, MAX_PAYLOAD_BYTES, cause))?;
-        Ok(Self { id: T::ID, bytes: bytes.into() })
+            .map_err(|cause| {
+                SendError::of_encoding(value.message_type().name, MAX_PAYLOAD_BYTES, cause)
+            })?;
+        Ok(Self { id: value.message_type().id, bytes: bytes.into() })
     }
 }

@@ -1,5 +1,5 @@
 use super::catalog::Key;
-use super::{Direction, Message, MessageId, ProtocolError};
+use super::{Message, MessageId, MessageType, ProtocolError};
 use crate::wire::Layout;
 
 pub(super) const MAX_MESSAGE_TYPES: usize = 4096;
@@ -15,15 +15,6 @@ pub struct Protocol {
     definitions: Vec<Definition>,
     /// For each wire id, its place in `types`, or a number beyond them.
     index_by_id: Vec<u16>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct MessageType {
-    pub(super) id: MessageId,
-    pub(super) name: &'static str,
-    pub(super) layout: Layout,
-    pub(super) direction: Direction,
-    pub(super) optional: bool,
 }
 
 /// Something other than a message that both sides must agree on, such as a replicated component.
@@ -43,22 +34,22 @@ impl Protocol {
 
     /// Adds a message type. Adding the same one again does nothing.
     pub fn add<T: Message>(&mut self) -> Result<&mut Self, ProtocolError> {
-        let added = MessageType {
-            id: T::ID,
-            name: T::NAME,
-            layout: T::LAYOUT,
-            direction: T::DIRECTION,
-            optional: T::OPTIONAL,
-        };
-        if let Some((_, existing)) = self.find(T::ID) {
+        self.add_type(MessageType::of::<T>())
+    }
+
+    /// As [`add`](Self::add), for a type that is described at run time.
+    ///
+    /// Send it as a [`RawMessage`](super::RawMessage), and read it from [`Event::Message`](super::Event::Message).
+    pub fn add_type(&mut self, added: MessageType) -> Result<&mut Self, ProtocolError> {
+        if let Some((_, existing)) = self.find(added.id) {
             let taken =
-                ProtocolError::IdTaken { id: T::ID, added: T::NAME, existing: existing.name };
+                ProtocolError::IdTaken { id: added.id, added: added.name, existing: existing.name };
             return if *existing == added { Ok(self) } else { Err(taken) };
         }
         if self.is_full() {
             return Err(ProtocolError::TooManyMessages);
         }
-        let slot = usize::from(T::ID.to_wire());
+        let slot = usize::from(added.id.to_wire());
         self.index_by_id.resize(self.index_by_id.len().max(slot + 1), u16::MAX);
         self.index_by_id[slot] = self.types.len() as u16;
         self.types.push(added);
@@ -105,9 +96,9 @@ impl Protocol {
         Some((index, self.types.get(index)?))
     }
 
-    /// `T`'s place in the list, unless it is absent or another type has its id.
+    /// The type's place in the list, unless it is absent or another type has its id.
     #[inline]
-    pub(super) fn index_of<T: Message>(&self) -> Option<usize> {
-        self.find(T::ID).filter(|(_, found)| found.layout == T::LAYOUT).map(|(index, _)| index)
+    pub(super) fn index_of(&self, kind: &MessageType) -> Option<usize> {
+        self.find(kind.id).filter(|(_, found)| found.layout == kind.layout).map(|(index, _)| index)
     }
 }

@@ -1,7 +1,9 @@
 use std::ops::{Deref, DerefMut};
 
 use super::event::Envelope;
-use super::{Incoming, Message, Network, Party, Protocol, ProtocolError, SendError, Side};
+use super::{
+    Incoming, Message, MessageType, Network, Party, Protocol, ProtocolError, SendError, Side,
+};
 use crate::connection::Channel;
 use crate::time::Tick;
 use crate::wire::DecodeError;
@@ -97,7 +99,9 @@ impl<G> Receivers<G> {
         side: Side,
         mut receive: impl FnMut(&mut G, T::View<'_>, &mut Context<'_>) + Send + 'static,
     ) -> Result<ReceiverId, ProtocolError> {
-        let type_index = protocol.index_of::<T>().ok_or(ProtocolError::NotInProtocol(T::NAME))?;
+        let type_index = protocol
+            .index_of(&MessageType::of::<T>())
+            .ok_or(ProtocolError::NotInProtocol(T::NAME))?;
         if !T::DIRECTION.reaches(side) {
             return Err(ProtocolError::WrongDirection(T::NAME));
         }

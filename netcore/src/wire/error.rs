@@ -19,6 +19,9 @@ pub enum EncodeError {
     /// An integer is outside the range of its field.
     #[error("a number is outside the range of its field")]
     OutOfRange,
+    /// A value is not of the kind that its run-time [`Format`](super::format::Format) calls for.
+    #[error("a value is not of its field's type")]
+    Mismatch,
 }
 
 /// Why a codec could not be built from the parameters given.

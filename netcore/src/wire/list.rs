@@ -20,7 +20,11 @@ impl MaxLen {
     }
 
     #[inline]
-    fn write_length(self, length: usize, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
+    pub(super) fn write_length(
+        self,
+        length: usize,
+        writer: &mut BitWriter<'_>,
+    ) -> Result<(), EncodeError> {
         if length > self.0 {
             return Err(EncodeError::TooLong { length, limit: self.0 });
         }
@@ -28,7 +32,7 @@ impl MaxLen {
     }
 
     #[inline]
-    fn read_length(self, reader: &mut BitReader<'_>) -> Result<usize, DecodeError> {
+    pub(super) fn read_length(self, reader: &mut BitReader<'_>) -> Result<usize, DecodeError> {
         let length = usize::try_from(reader.read_varint()?).ok();
         length.filter(|&length| length <= self.0).ok_or(DecodeError::Invalid("length"))
     }

@@ -31,6 +31,7 @@ mod codec;
 mod compound;
 mod error;
 mod flag_byte;
+pub mod format;
 mod half3;
 mod integer;
 mod list;

@@ -10,6 +10,7 @@ mod hostile;
 mod joining;
 mod lifecycle;
 mod rig;
+mod run_time;
 mod tap;
 mod tickets;
 mod vectors;

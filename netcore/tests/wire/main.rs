@@ -4,6 +4,7 @@
 mod batches;
 mod bits;
 mod derive;
+mod described;
 mod formats;
 mod limits;
 mod packed;

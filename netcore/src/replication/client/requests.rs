@@ -7,27 +7,28 @@ use crate::replication::{
     ComponentId, EntityId, FieldWriter, Payload, Pose, Replicated, ReplicationError, Rotation,
     Value, ValueError,
 };
-use crate::service::{Message, Network, Party, Side};
+use crate::service::{Network, Party, Sendable, Side};
 use crate::wire::encode_growing;
 
 /// Asking things of the server.
 impl ReplicationClient {
     /// Sends a message to the entity's authority, reliably. `T` must be in the service's protocol.
-    pub fn call<T: Message>(
+    pub fn call<T: Sendable>(
         &mut self,
         network: &mut Network,
         entity: EntityId,
         message: &T,
     ) -> Result<(), ReplicationError> {
         self.store.find(entity).ok_or(ReplicationError::NoEntity(entity))?;
-        network.check_sendable::<T>(Side::Server)?;
+        let kind = message.message_type();
+        network.check_sendable(&kind, Side::Server)?;
         let payload = Payload::encode(message, &mut self.buffer)?;
-        if network.shares::<T>(Party::Server) == Some(false) {
+        if network.shares_type(&kind, Party::Server) == Some(false) {
             return Ok(());
         }
         Ok(network.send_to_server(&EntityRequest::Call(Addressed {
             entity,
-            id: T::ID.to_wire(),
+            id: kind.id.to_wire(),
             bytes: &payload.bytes,
         }))?)
     }

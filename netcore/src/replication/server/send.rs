@@ -8,14 +8,14 @@ use super::world::World;
 use crate::replication::stream::Header;
 use crate::replication::stream::messages::{Addressed, EntityNotice, EntityStream, LargeRecord};
 use crate::replication::{EntityId, Payload, ReplicationError};
-use crate::service::{ClientId, Message, Network, SendError, Side};
+use crate::service::{Message, MessageType, Network, SendError, Sendable, Side};
 
 const MAX_EVENTS_PER_TICK: usize = 1 << 16;
 
 pub(super) struct PendingEvent {
     entity: EntityId,
     payload: Payload,
-    is_shared_with: fn(&Network, ClientId) -> Option<bool>,
+    kind: MessageType,
 }
 
 /// The work for some of a tick's clients. It only reads what it shares with other jobs.
@@ -47,23 +47,20 @@ impl ReplicationServer {
     ///
     /// It is reliable, and is not kept for a client that sees the entity only later. `T` must be in
     /// the service's protocol.
-    pub fn emit<T: Message>(
+    pub fn emit<T: Sendable>(
         &mut self,
         network: &Network,
         entity: EntityId,
         event: &T,
     ) -> Result<(), ReplicationError> {
         self.world.find(entity)?;
-        network.check_sendable::<T>(Side::Client)?;
+        let kind = event.message_type();
+        network.check_sendable(&kind, Side::Client)?;
         if self.events.len() == MAX_EVENTS_PER_TICK {
             return Err(ReplicationError::Full("a tick has at most 65536 events"));
         }
         let payload = Payload::encode(event, &mut self.buffer)?;
-        self.events.push(PendingEvent {
-            entity,
-            payload,
-            is_shared_with: |network, client| network.shares::<T>(client),
-        });
+        self.events.push(PendingEvent { entity, payload, kind });
         Ok(())
     }
 
@@ -171,13 +168,13 @@ impl Observer {
                 other => outcome = outcome.and(other),
             }
         }
-        for PendingEvent { entity, payload, is_shared_with } in events {
+        for PendingEvent { entity, payload, kind } in events {
             let handle = entity.index();
             // An entity's last event may come in the tick of its despawn.
             let is_last =
                 !world.presences[handle].is_alive && self.ledger.knew_until(handle, world.tick);
             if (self.ledger.knows(handle) || is_last)
-                && is_shared_with(network, client) == Some(true)
+                && network.shares_type(kind, client) == Some(true)
             {
                 let event =
                     Addressed { entity: *entity, id: payload.id.to_wire(), bytes: &payload.bytes };

@@ -1,5 +1,5 @@
 use crate::connection::MAX_RECORD_HEADER_BYTES;
-use crate::service::{Message, SendError};
+use crate::service::{MessageType, SendError, Sendable};
 use crate::wire::{encode_growing, varint};
 
 const FIRST_CAPACITY_BYTES: usize = 2048;
@@ -19,19 +19,20 @@ impl Default for Encoder {
 impl Encoder {
     /// Returns the record, and the size of the message in it.
     #[inline]
-    pub(super) fn encode<T: Message>(
+    pub(super) fn encode<T: Sendable>(
         &mut self,
         value: &T,
         limit_bytes: usize,
     ) -> Result<(&[u8], usize), SendError> {
+        let MessageType { id, name, .. } = value.message_type();
         let length =
             encode_growing(&mut self.buffer, MAX_RECORD_HEADER_BYTES, limit_bytes, |writer| {
                 value.encode(writer)
             })
-            .map_err(|cause| SendError::of_encoding(T::NAME, limit_bytes, cause))?
+            .map_err(|cause| SendError::of_encoding(name, limit_bytes, cause))?
             .len();
         // The header goes right before the message, so that the record is one slice.
-        let id = u64::from(T::ID.to_wire());
+        let id = u64::from(id.to_wire());
         let length_at = MAX_RECORD_HEADER_BYTES - varint::len(length as u64);
         let id_at = length_at - varint::len(id);
         varint::put(&mut self.buffer[length_at..], length as u64);

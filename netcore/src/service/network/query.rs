@@ -7,7 +7,7 @@ use crate::service::client::Session;
 use crate::service::endpoint::Endpoint;
 use crate::service::server::Guest;
 use crate::service::{
-    ClientId, ClientInfo, Message, MessageTraffic, Mode, Party, Recipient, State,
+    ClientId, ClientInfo, Message, MessageTraffic, MessageType, Mode, Party, Recipient, State,
 };
 use crate::time::{Instant, Tick, TickRate, TickTime};
 use crate::transport::{Peer, Transport};
@@ -168,8 +168,13 @@ impl Network {
 
     /// Whether both sides have the message type, which only an optional one may not.
     pub fn shares<T: Message>(&self, party: impl Into<Party>) -> Option<bool> {
+        self.shares_type(&MessageType::of::<T>(), party)
+    }
+
+    /// As [`shares`](Self::shares), for a type that is described at run time.
+    pub fn shares_type(&self, kind: &MessageType, party: impl Into<Party>) -> Option<bool> {
         let endpoint = self.endpoint(party.into())?;
-        Some(self.protocol().index_of::<T>().is_some_and(|index| endpoint.peer_has(index)))
+        Some(self.protocol().index_of(kind).is_some_and(|index| endpoint.peer_has(index)))
     }
 
     /// Whether a message with this id is in the protocol, and may travel to `side`.

@@ -1,7 +1,9 @@
 use super::{Encoder, Network};
 use crate::connection::{Channel, Outcome};
 use crate::service::endpoint::Outgoing;
-use crate::service::{ClientId, Message, Party, Protocol, Recipient, SendError, Side, State};
+use crate::service::{
+    ClientId, Message, MessageType, Party, Protocol, Recipient, SendError, Sendable, Side, State,
+};
 
 /// Sending. A message is queued at once, and leaves at the next flush.
 ///
@@ -10,18 +12,18 @@ use crate::service::{ClientId, Message, Party, Protocol, Recipient, SendError, S
 impl Network {
     /// Sends to the server. What is sent while connecting waits, and arrives once the client is in.
     #[inline]
-    pub fn send_to_server<T: Message>(&mut self, message: &T) -> Result<(), SendError> {
-        self.send_on(T::CHANNEL, Recipient::Server, message)
+    pub fn send_to_server<T: Sendable>(&mut self, message: &T) -> Result<(), SendError> {
+        self.send_on(message.message_type().channel, Recipient::Server, message)
     }
 
     /// Sends to one client.
     #[inline]
-    pub fn send_to_client<T: Message>(
+    pub fn send_to_client<T: Sendable>(
         &mut self,
         client: ClientId,
         message: &T,
     ) -> Result<(), SendError> {
-        self.send_on(T::CHANNEL, Recipient::Client(client), message)
+        self.send_on(message.message_type().channel, Recipient::Client(client), message)
     }
 
     /// Sends to every connected client, encoding once.
@@ -31,23 +33,23 @@ impl Network {
     /// One with a smaller [limit](Self::max_message_bytes) than the message misses it if it is
     /// unreliable, and is disconnected if not.
     #[inline]
-    pub fn broadcast_to_clients<T: Message>(&mut self, message: &T) -> Result<(), SendError> {
-        self.send_on(T::CHANNEL, Recipient::AllClients, message)
+    pub fn broadcast_to_clients<T: Sendable>(&mut self, message: &T) -> Result<(), SendError> {
+        self.send_on(message.message_type().channel, Recipient::AllClients, message)
     }
 
     /// As [`broadcast_to_clients`](Self::broadcast_to_clients), leaving one client out.
     #[inline]
-    pub fn broadcast_except<T: Message>(
+    pub fn broadcast_except<T: Sendable>(
         &mut self,
         client: ClientId,
         message: &T,
     ) -> Result<(), SendError> {
-        self.send_on(T::CHANNEL, Recipient::AllClientsExcept(client), message)
+        self.send_on(message.message_type().channel, Recipient::AllClientsExcept(client), message)
     }
 
     /// Sends to any recipient, on a channel other than the type's own if need be.
     #[inline]
-    pub fn send_on<T: Message>(
+    pub fn send_on<T: Sendable>(
         &mut self,
         channel: Channel,
         to: Recipient,
@@ -105,9 +107,9 @@ impl Network {
         guest.send(server.schedule.tick(), &Outgoing { token: Some(token), ..outgoing })
     }
 
-    /// Whether `T` is in the protocol and may travel to that side, for one that goes inside another.
-    pub(crate) fn check_sendable<T: Message>(&self, to: Side) -> Result<(), SendError> {
-        sendable_index::<T>(&self.shared.protocol, to).map(drop)
+    /// Whether a type is in the protocol and may travel to that side, for one that goes inside another.
+    pub(crate) fn check_sendable(&self, kind: &MessageType, to: Side) -> Result<(), SendError> {
+        sendable_index(&self.shared.protocol, kind, to).map(drop)
     }
 
     pub(crate) fn take_outcomes(&mut self, client: ClientId) -> impl Iterator<Item = Outcome> {
@@ -124,7 +126,7 @@ struct Draft<'a, T> {
     channel: Channel,
 }
 
-impl<'a, T: Message> Draft<'a, T> {
+impl<'a, T: Sendable> Draft<'a, T> {
     #[inline]
     fn new(
         protocol: &Protocol,
@@ -132,19 +134,24 @@ impl<'a, T: Message> Draft<'a, T> {
         channel: Channel,
         message: &'a T,
     ) -> Result<Self, SendError> {
-        Ok(Self { message, type_index: sendable_index::<T>(protocol, to)?, channel })
+        Ok(Self {
+            message,
+            type_index: sendable_index(protocol, &message.message_type(), to)?,
+            channel,
+        })
     }
 
     #[inline]
     fn encode(self, encoder: &mut Encoder, limit_bytes: usize) -> Result<Outgoing<'_>, SendError> {
         let (record, message_bytes) = encoder.encode(self.message, limit_bytes)?;
-        let Self { type_index, channel, .. } = self;
-        Ok(Outgoing { name: T::NAME, type_index, channel, record, message_bytes, token: None })
+        let Self { type_index, channel, message } = self;
+        let name = message.message_type().name;
+        Ok(Outgoing { name, type_index, channel, record, message_bytes, token: None })
     }
 }
 
 #[inline]
-fn sendable_index<T: Message>(protocol: &Protocol, to: Side) -> Result<usize, SendError> {
-    let type_index = protocol.index_of::<T>().ok_or(SendError::NotInProtocol(T::NAME))?;
-    T::DIRECTION.reaches(to).then_some(type_index).ok_or(SendError::WrongDirection(T::NAME))
+fn sendable_index(protocol: &Protocol, kind: &MessageType, to: Side) -> Result<usize, SendError> {
+    let type_index = protocol.index_of(kind).ok_or(SendError::NotInProtocol(kind.name))?;
+    kind.direction.reaches(to).then_some(type_index).ok_or(SendError::WrongDirection(kind.name))
 }
