@@ -14,7 +14,9 @@
 //!
 //! | feature | default | adds |
 //! | --- | --- | --- |
+//! | `character` | on | character state and walking, under prediction |
 //! | `city` | on | payloads and broadcasters for vehicles, pedestrians and traffic lights |
+//! | `prediction` | on | input, and entities that a client simulates ahead of the server |
 //! | `replication` | on | entities that the server keeps in step on its clients |
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
 //! | `conformance` | off | the suite that checks any transport |
@@ -22,11 +24,15 @@
 // Lets the derives name this crate from inside it.
 extern crate self as netcore;
 
+#[cfg(feature = "character")]
+pub mod character;
 #[cfg(feature = "city")]
 pub mod city;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 pub mod connection;
+#[cfg(feature = "prediction")]
+pub mod prediction;
 #[cfg(feature = "replication")]
 pub mod replication;
 pub mod service;

@@ -62,7 +62,7 @@ pub fn derive_record(input: TokenStream) -> TokenStream {
 /// | in `#[replicated(..)]` on the type | meaning |
 /// | --- | --- |
 /// | `id = N` | The component's number on the wire, up to 32767. |
-/// | `interpolated`, `predicted`, `owner_authoritative` | Its `Strategy`. Without any, authoritative. |
+/// | `interpolated`, `predicted`, `owner_authoritative`, `input` | Its `Strategy`. Without any, authoritative. |
 /// | `optional` | A peer that lacks the component may still connect. |
 ///
 /// | on a field | for | meaning |
@@ -71,7 +71,9 @@ pub fn derive_record(input: TokenStream) -> TokenStream {
 /// | `min = A, max = B, precision = P` | floats | Clamped, and rounded to a multiple of `P`. |
 /// | `max_bytes = N` | strings, lists | At most `N` bytes, in place of 1,024. More is an error. |
 /// | `stepped` | floats, angles, rotations | Never interpolated. |
-/// | `owner_only`, `others_only` | any | Its `Audience`. |
+/// | `owner_only`, `others_only`, `predictors_only` | any | Its `Audience`. |
+/// | `tolerance = T` | numbers, angles, rotations | A prediction this near to the server's value causes no rollback. |
+/// | `press` | a `bool` in an input | An event, which is applied exactly once. |
 /// | `skip` | any `Default` type | Not sent; a client gets the default. |
 /// | `encoded` | any `Wire` and `Default` type | One field, in the type's wire format. |
 /// | `with = path` | any type, from any crate | Uses `path::describe`, `path::write` and `path::read`, which are as in `Field`. |

@@ -24,7 +24,9 @@ struct FieldOptions {
     max: Option<Expr>,
     precision: Option<Expr>,
     max_bytes: Option<Expr>,
+    tolerance: Option<Expr>,
     stepped: Option<()>,
+    press: Option<()>,
     audience: Option<TokenStream>,
     codec: Option<Codec>,
 }
@@ -53,8 +55,9 @@ impl TypeOptions {
             "interpolated" => quote!(Interpolated),
             "predicted" => quote!(Predicted),
             "owner_authoritative" => quote!(OwnerAuthoritative),
+            "input" => quote!(Input),
             _ => return Err(meta.error(
-                "expected `id`, `interpolated`, `predicted`, `owner_authoritative` or `optional`",
+                "expected `id`, `interpolated`, `predicted`, `owner_authoritative`, `input` or `optional`",
             )),
         };
         set_once(&mut self.strategy, strategy, meta, "the strategy")
@@ -73,6 +76,10 @@ impl FieldOptions {
             "others_only" => {
                 return set_once(&mut self.audience, quote!(Others), meta, "the audience");
             }
+            "predictors_only" => {
+                return set_once(&mut self.audience, quote!(Predictors), meta, "the audience");
+            }
+            "press" => return set_once(&mut self.press, (), meta, "`press`"),
             "skip" => return set_once(&mut self.codec, Codec::Skip, meta, CODEC),
             "encoded" => return set_once(&mut self.codec, Codec::Encoded, meta, CODEC),
             "with" => {
@@ -82,9 +89,10 @@ impl FieldOptions {
             "max" => &mut self.max,
             "precision" => &mut self.precision,
             "max_bytes" => &mut self.max_bytes,
+            "tolerance" => &mut self.tolerance,
             _ => {
                 return Err(meta.error(
-                    "expected `min`, `max`, `precision`, `max_bytes`, `stepped`, `owner_only`, `others_only`, `skip`, `encoded` or `with`",
+                    "expected `min`, `max`, `precision`, `max_bytes`, `tolerance`, `stepped`, `press`, `owner_only`, `others_only`, `predictors_only`, `skip`, `encoded` or `with`",
                 ));
             }
         };
@@ -106,6 +114,8 @@ impl FieldOptions {
                 .map(as_f64)
                 .map(|precision| quote!(part.precision = #some(#precision);)),
             self.max_bytes.as_ref().map(|limit| quote!(part.max_bytes = #some(#limit);)),
+            self.tolerance.as_ref().map(as_f64).map(|limit| quote!(part.tolerance = #limit;)),
+            self.press.map(|()| quote!(part.press = true;)),
             self.stepped.map(|()| quote!(part.stepped = true;)),
             self.audience.as_ref().map(
                 |who| quote!(part.restrict_to(::netcore::replication::Audience::#who, schema)?;),

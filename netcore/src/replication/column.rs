@@ -6,16 +6,22 @@ use super::Schema;
 use super::bitset::ones;
 
 /// A component's fields are named by the bits of one word.
-pub(super) const MAX_FIELDS: usize = 64;
+pub(crate) const MAX_FIELDS: usize = 64;
 
 /// One component's fields. `blobs` is empty if none of them holds bytes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Row<'a> {
-    pub(super) codes: &'a [u64],
+pub(crate) struct Row<'a> {
+    pub(crate) codes: &'a [u64],
     blobs: &'a [Vec<u8>],
 }
 
 impl<'a> Row<'a> {
+    /// A row of which no field holds bytes.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn of(codes: &'a [u64]) -> Self {
+        Self { codes, blobs: &[] }
+    }
+
     #[inline]
     pub(super) fn blob(&self, field: usize) -> &'a [u8] {
         self.blobs.get(field).map_or(&[], Vec::as_slice)
@@ -24,13 +30,13 @@ impl<'a> Row<'a> {
 
 /// A row on its way in, which changes nothing until all of it has proved valid.
 #[derive(Debug)]
-pub(super) struct Draft {
-    pub(super) codes: [u64; MAX_FIELDS],
+pub(crate) struct Draft {
+    pub(crate) codes: [u64; MAX_FIELDS],
     pub(super) blobs: [Vec<u8>; MAX_FIELDS],
 }
 
 impl Draft {
-    pub(super) fn new() -> Box<Self> {
+    pub(crate) fn new() -> Box<Self> {
         Box::new(Self { codes: [0; _], blobs: [const { Vec::new() }; _] })
     }
 

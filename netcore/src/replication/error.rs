@@ -79,3 +79,12 @@ pub enum ReplicationError {
     #[error(transparent)]
     Send(#[from] SendError),
 }
+
+impl ReplicationError {
+    /// Fails with the first of these rules that does not hold.
+    pub(crate) fn unless<const N: usize>(rules: [(bool, &'static str); N]) -> Result<(), Self> {
+        rules
+            .into_iter()
+            .try_for_each(|(holds, rule)| holds.then_some(()).ok_or(Self::Invalid(rule)))
+    }
+}

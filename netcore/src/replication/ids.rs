@@ -5,7 +5,7 @@ use crate::service::MessageId;
 use crate::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout};
 
 /// How many bits name an entity in the stream, which bounds the entities of one server.
-pub(super) const HANDLE_BITS: u32 = 20;
+pub(crate) const HANDLE_BITS: u32 = 20;
 const GENERATION_BITS: u32 = 28;
 
 /// Names an entity, on the server and on every client. A server never gives the same id twice.
@@ -13,7 +13,9 @@ const GENERATION_BITS: u32 = 28;
 pub struct EntityId(NonZeroU64);
 
 impl EntityId {
-    pub(super) const MAX_GENERATION: u32 = (1 << GENERATION_BITS) - 1;
+    pub(super) const MAX_GENERATION: u32 = Self::LOCAL_GENERATION - 1;
+    /// No server gives this one out, so it marks the ids of predicted spawns.
+    const LOCAL_GENERATION: u32 = (1 << GENERATION_BITS) - 1;
 
     /// The id that [`to_bits`](Self::to_bits) gave. No id is zero.
     pub const fn from_bits(bits: u64) -> Option<Self> {
@@ -32,6 +34,27 @@ impl EntityId {
     #[inline]
     pub const fn index(self) -> usize {
         (self.0.get() & ((1 << HANDLE_BITS) - 1)) as usize
+    }
+
+    /// Whether this is a client's own id for a spawn that it predicted.
+    ///
+    /// Such an id means nothing to the server or to other clients, and its index is not unique.
+    pub const fn is_local(self) -> bool {
+        (self.0.get() >> HANDLE_BITS) as u32 & Self::LOCAL_GENERATION == Self::LOCAL_GENERATION
+    }
+
+    /// The id under which a client knows what its entity with this handle spawns with this key.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn local(handle: usize, key: u16) -> Option<Self> {
+        let lineage = u64::from(key) << GENERATION_BITS | u64::from(Self::LOCAL_GENERATION);
+        Self::from_bits(lineage << HANDLE_BITS | handle as u64)
+            .filter(|_| handle >> HANDLE_BITS == 0)
+    }
+
+    /// The key that went into a [`local`](Self::local) id.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn local_key(self) -> u16 {
+        (self.0.get() >> (HANDLE_BITS + GENERATION_BITS)) as u16
     }
 
     /// The id holds its handle, so that finding an entity takes no hashing.
@@ -64,7 +87,7 @@ impl Decode<'_> for EntityId {
 
 /// The number that stands for a type of component. The game and the library each have a range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ComponentId(pub(super) u16);
+pub struct ComponentId(pub(crate) u16);
 
 impl ComponentId {
     /// An id in the game's range.

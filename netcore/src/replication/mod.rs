@@ -49,18 +49,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod bitset;
+pub(crate) mod bitset;
 mod cache;
 mod client;
-mod column;
+pub(crate) mod column;
 mod error;
 mod factory;
 mod ids;
 mod payload;
-mod pose;
-mod schema;
-mod server;
-mod stream;
+pub(crate) mod pose;
+pub(crate) mod schema;
+pub(crate) mod server;
+pub(crate) mod stream;
 
 pub use client::{ClientEvent, DisplayConfig, DisplayStats, ReplicationClient};
 pub use error::{ReplicationError, SchemaError, ValueError};

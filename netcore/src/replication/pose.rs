@@ -43,7 +43,7 @@ impl Pose {
     }
 
     #[inline]
-    pub(super) fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         // Anything finite times zero is zero, and one comparison is cheaper than seven.
         let rotation = match self.rotation {
             Rotation::YawDegrees(degrees) => degrees * 0.0,
@@ -53,20 +53,30 @@ impl Pose {
     }
 
     /// This pose, given in the space of `parent`, in the space that `parent` is given in.
-    pub(super) fn within(self, parent: Self, up: Axis) -> Self {
-        let turn = parent.rotation.to_quaternion(up);
-        let [x, y, z] = self.position;
-        let inverse = [-turn[0], -turn[1], -turn[2], turn[3]];
-        let offset = multiply(multiply(turn, [x, y, z, 0.0]), inverse);
-        let rotation = match (parent.rotation, self.rotation) {
-            (Rotation::YawDegrees(outer), Rotation::YawDegrees(inner)) => {
-                Rotation::YawDegrees(outer + inner)
-            }
-            _ => Rotation::Quaternion(multiply(turn, self.rotation.to_quaternion(up))),
-        };
+    #[must_use]
+    pub fn within(self, parent: Self, up: Axis) -> Self {
         Self {
-            position: std::array::from_fn(|axis| parent.position[axis] + offset[axis]),
-            rotation,
+            position: along(parent.position, parent.rotation.rotate(self.position, up), 1.0),
+            rotation: parent.rotation.after(self.rotation, up),
+        }
+    }
+
+    /// This pose in the space of `parent`: what [`within`](Self::within) undoes.
+    #[must_use]
+    pub fn relative_to(self, parent: Self, up: Axis) -> Self {
+        let back = parent.rotation.inverse();
+        Self {
+            position: back.rotate(difference(self.position, parent.position), up),
+            rotation: back.after(self.rotation, up),
+        }
+    }
+
+    /// The pose that lies `fraction` of the way to `to`, turning the shorter way round.
+    #[must_use]
+    pub fn interpolate(self, to: Self, fraction: f32, up: Axis) -> Self {
+        Self {
+            position: along(self.position, difference(to.position, self.position), fraction),
+            rotation: self.rotation.interpolate(to.rotation, fraction, up),
         }
     }
 }
@@ -90,6 +100,40 @@ impl Rotation {
         }
     }
 
+    /// The vector, turned by this rotation.
+    pub fn rotate(self, [x, y, z]: [f32; 3], up: Axis) -> [f32; 3] {
+        let turn = self.to_quaternion(up);
+        let [x, y, z, _] = multiply(multiply(turn, [x, y, z, 0.0]), conjugate(turn));
+        [x, y, z]
+    }
+
+    /// The rotation that undoes this one.
+    #[must_use]
+    pub fn inverse(self) -> Self {
+        match self {
+            Self::YawDegrees(degrees) => Self::YawDegrees(-degrees),
+            Self::Quaternion(parts) => Self::Quaternion(conjugate(parts)),
+        }
+    }
+
+    /// The rotation of turning by `first`, and then by this.
+    #[must_use]
+    pub fn after(self, first: Self, up: Axis) -> Self {
+        match (self, first) {
+            (Self::YawDegrees(outer), Self::YawDegrees(inner)) => Self::YawDegrees(outer + inner),
+            _ => Self::Quaternion(multiply(self.to_quaternion(up), first.to_quaternion(up))),
+        }
+    }
+
+    pub(crate) fn interpolate(self, to: Self, fraction: f32, up: Axis) -> Self {
+        match (self, to) {
+            (Self::YawDegrees(from), Self::YawDegrees(to)) => {
+                Self::YawDegrees(from + turn_degrees(from, to) * fraction)
+            }
+            _ => Self::Quaternion(slerp(self.to_quaternion(up), to.to_quaternion(up), fraction)),
+        }
+    }
+
     /// The part of the rotation that is about the up axis.
     #[inline]
     pub fn to_yaw_degrees(self, up: Axis) -> f32 {
@@ -102,35 +146,35 @@ impl Rotation {
 
 /// The shorter way round from one angle to another.
 #[inline]
-pub(super) fn turn_degrees(from: f32, to: f32) -> f32 {
+pub(crate) fn turn_degrees(from: f32, to: f32) -> f32 {
     // Adding and taking away this much rounds to a whole number, without a call to `round`.
     const ROUNDER: f32 = 12_582_912.0;
     let turn = to - from;
     turn - ((turn * (1.0 / 360.0) + ROUNDER) - ROUNDER) * 360.0
 }
 
-pub(super) fn dot<const N: usize>(a: [f32; N], b: [f32; N]) -> f32 {
+pub(crate) fn dot<const N: usize>(a: [f32; N], b: [f32; N]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 #[inline]
-pub(super) fn difference(a: [f32; 3], b: [f32; 3]) -> [f32; 3] {
+pub(crate) fn difference(a: [f32; 3], b: [f32; 3]) -> [f32; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 /// `origin + direction * amount`.
 #[inline]
-pub(super) fn along(origin: [f32; 3], direction: [f32; 3], amount: f32) -> [f32; 3] {
+pub(crate) fn along(origin: [f32; 3], direction: [f32; 3], amount: f32) -> [f32; 3] {
     std::array::from_fn(|axis| origin[axis] + direction[axis] * amount)
 }
 
 #[inline]
-pub(super) fn length_squared([x, y, z]: [f32; 3]) -> f32 {
+pub(crate) fn length_squared([x, y, z]: [f32; 3]) -> f32 {
     x * x + y * y + z * z
 }
 
 /// Turns at a steady pace, the shorter way round, between two unit quaternions.
-pub(super) fn slerp(from: [f32; 4], to: [f32; 4], fraction: f32) -> [f32; 4] {
+pub(crate) fn slerp(from: [f32; 4], to: [f32; 4], fraction: f32) -> [f32; 4] {
     let cosine = dot(from, to);
     let angle = cosine.abs().min(1.0).acos();
     let weight = |share: f32| if angle < 1e-3 { share } else { (angle * share).sin() };
@@ -145,6 +189,10 @@ fn normalize(parts: [f32; 4]) -> [f32; 4] {
     } else {
         IDENTITY
     }
+}
+
+fn conjugate([x, y, z, w]: [f32; 4]) -> [f32; 4] {
+    [-x, -y, -z, w]
 }
 
 fn multiply([ax, ay, az, aw]: [f32; 4], [bx, by, bz, bw]: [f32; 4]) -> [f32; 4] {

@@ -68,15 +68,16 @@ fn authoritative_values_step_at_their_tick_and_interpolated_ones_glide() {
 }
 
 #[test]
-fn the_owner_of_a_predicted_component_gets_it_on_arrival_and_others_on_display() {
+fn the_stream_interpolates_a_predicted_component_for_its_owner_too() {
     let (mut rig, ball) = two_clients_and_the_firsts_entity();
     for frame in 0..200 {
         rig.step_with(|server, tick| server.set(ball, &Stamina(tick.get() as f32)).unwrap());
         if frame > 50 {
-            let [own, other] =
-                [0, 1].map(|index| rig.clients[index].get::<Stamina>(ball).unwrap().0);
-            assert_eq!(own, rig.clients[0].service.last_received_tick().unwrap().get() as f32);
-            assert!((other - rig.clients[1].time() as f32).abs() < 1e-3 && own - other > 0.9);
+            for client in &rig.clients {
+                assert!(
+                    (client.get::<Stamina>(ball).unwrap().0 - client.time() as f32).abs() < 1e-3
+                );
+            }
         }
     }
 }

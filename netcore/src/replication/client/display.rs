@@ -89,24 +89,19 @@ impl ReplicationClient {
         }));
         changes.drain(..due).for_each(|change| self.apply(&change));
         if interpolates {
-            changes.retain_mut(|change| self.look_ahead(change, tick));
+            let next = changes.iter_mut().take_while(|change| change.tick == tick + 1);
+            next.for_each(|change| self.look_ahead(change));
         }
         self.timeline.changes = changes;
     }
 
-    /// Lets a coming change have what effect it has early. Returns whether it must still wait.
-    fn look_ahead(&mut self, change: &mut Change, tick: i64) -> bool {
-        let (Some(index), Some(fields)) = (self.target(change), &mut change.fields) else {
-            return true;
-        };
-        if self.store.entities[index].is_predicted {
-            self.apply(change);
-            return false;
-        }
-        if change.tick == tick + 1 && !std::mem::replace(&mut fields.is_staged, true) {
+    /// Gives interpolation the values of a change that is due in the next tick.
+    fn look_ahead(&mut self, change: &mut Change) {
+        if let (Some(index), Some(fields)) = (self.target(change), &mut change.fields)
+            && !std::mem::replace(&mut fields.is_staged, true)
+        {
             self.stage(index, fields, change.tick);
         }
-        true
     }
 
     /// The entity that a change is for, if it is still there.
@@ -202,12 +197,7 @@ impl ReplicationClient {
                 None => {}
             }
         }
-        let (entity, figure) = (&mut self.store.entities[index], &mut self.store.figures[index]);
-        let predicts = |(place, _): (usize, u32)| {
-            self.store.registry.components[place].strategy == Strategy::Predicted
-        };
-        entity.is_predicted =
-            owner.is_some() && owner == self.client_id && entity.components.iter().any(predicts);
+        let figure = &mut self.store.figures[index];
         figure.has_parent = has_parent;
         figure.is_plain = figure.is_shown && figure.motion == Motion::Yaw && !has_parent;
     }

@@ -67,6 +67,27 @@ impl ReplicationClient {
     }
 }
 
+/// For prediction, which shows some entities elsewhere.
+#[cfg(feature = "prediction")]
+impl ReplicationClient {
+    pub(crate) fn up(&self) -> crate::replication::Axis {
+        self.status.map_or(crate::replication::Axis::Y, |status| status.scale.up)
+    }
+
+    /// Each entity that has motion, with its pose unless there is more to that than one piece.
+    #[inline]
+    pub(crate) fn plain_poses(&self) -> impl Iterator<Item = (EntityId, Option<Pose>)> {
+        let time = self.clock.shown.unwrap_or_default();
+        let moving = self.store.figures.iter().filter(|figure| figure.motion != Motion::None);
+        moving.map(move |figure| (figure.id, figure.is_plain.then(|| figure.piece.pose(time))))
+    }
+
+    /// Whether the entity's pose is in a parent's space, even if that parent has not come.
+    pub(crate) fn has_parent(&self, entity: EntityId) -> bool {
+        self.store.find(entity).is_some_and(|index| self.store.figures[index].has_parent)
+    }
+}
+
 /// One entity.
 impl ReplicationClient {
     /// Whether the entity is shown.

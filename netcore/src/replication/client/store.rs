@@ -44,8 +44,6 @@ pub(super) struct Entity {
     pub(super) changed_at: i64,
     /// The tick of the despawn's packet, while a despawn waits to be shown.
     pub(super) leaves_by: Option<i64>,
-    /// This client owns it and predicts some of it, so its components do not wait for the display.
-    pub(super) is_predicted: bool,
 }
 
 /// What is read for every entity in every frame.
@@ -136,7 +134,6 @@ impl Store {
             components,
             changed_at: i64::MIN,
             leaves_by: None,
-            is_predicted: false,
         });
         self.figures.push(Figure {
             id,

@@ -16,7 +16,7 @@ pub struct FieldWriter<'a> {
 impl FieldWriter<'_> {
     /// Quantises a whole component into `draft`.
     #[inline]
-    pub(in crate::replication) fn fill(
+    pub(crate) fn fill(
         schema: &Schema,
         draft: &mut Draft,
         write: impl FnOnce(&mut FieldWriter<'_>) -> Result<(), ValueError>,
@@ -54,7 +54,7 @@ impl FieldWriter<'_> {
 }
 
 /// Tells which entities exist, so that no reference dangles.
-pub(in crate::replication) trait Census {
+pub(crate) trait Census {
     fn exists(&self, entity: EntityId) -> bool;
 }
 
@@ -71,7 +71,7 @@ pub struct FieldReader<'a> {
 
 impl<'a> FieldReader<'a> {
     #[inline]
-    pub(in crate::replication) fn new(
+    pub(crate) fn new(
         schema: &'a Schema,
         row: Row<'a>,
         towards: Option<(&'a [u64], f64)>,

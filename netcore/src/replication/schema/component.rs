@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::{Field, FieldKind, FieldOptions};
 use crate::replication::bitset::ones;
 use crate::replication::column::{Draft, MAX_FIELDS, Row};
@@ -24,14 +26,17 @@ pub enum Strategy {
     Authoritative,
     /// The same, with floats, angles and rotations interpolated between ticks.
     Interpolated,
-    /// Interpolated for others. The owner gets the entity's components as soon as they arrive.
+    /// Interpolated, but a client that predicts the entity gets its exact value for each tick.
     Predicted,
     /// Interpolated, and the owner may [propose](crate::replication::ReplicationClient::propose) values.
     OwnerAuthoritative,
+    /// Part of what a client sends each tick for the entity that it controls.
+    Input,
 }
 
 /// Which clients get a field. For the others it reads as zero, `false`, `None` or empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Audience {
     /// All that see the entity.
     #[default]
@@ -40,6 +45,8 @@ pub enum Audience {
     Owner,
     /// All but the owner.
     Others,
+    /// Only the clients that predict the entity. The stream of entities never carries it.
+    Predictors,
 }
 
 /// A type of component, described at run time. The derive builds one of these too.
@@ -55,17 +62,21 @@ pub enum Audience {
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Schema {
-    pub(in crate::replication) id: ComponentId,
-    pub(in crate::replication) name: String,
-    pub(in crate::replication) strategy: Strategy,
-    pub(in crate::replication) optional: bool,
-    pub(in crate::replication) fields: Vec<FieldKind>,
-    pub(in crate::replication) blob_fields: u64,
-    pub(in crate::replication) interpolated_fields: u64,
+    pub(crate) id: ComponentId,
+    pub(crate) name: String,
+    pub(crate) strategy: Strategy,
+    pub(crate) optional: bool,
+    pub(crate) fields: Vec<FieldKind>,
+    pub(crate) blob_fields: u64,
+    pub(crate) interpolated_fields: u64,
     /// Flags, enums and small counts.
-    pub(in crate::replication) flag_fields: u64,
-    /// The fields that others get, and that the owner gets.
+    pub(crate) flag_fields: u64,
+    pub(crate) press_fields: u64,
+    /// The fields that the stream carries to others, and to the owner.
     visible_fields: [u64; 2],
+    predictors_fields: u64,
+    /// Each field's full name, and how far a prediction of it may be off.
+    pub(crate) labels: Vec<(Arc<str>, f64)>,
     pub(super) layout: Layout,
 }
 
@@ -81,7 +92,10 @@ impl Schema {
             blob_fields: 0,
             interpolated_fields: 0,
             flag_fields: 0,
+            press_fields: 0,
             visible_fields: [0; 2],
+            predictors_fields: 0,
+            labels: Vec::new(),
             layout: Layout::named("component").with_number(strategy as u64),
         }
     }
@@ -107,7 +121,7 @@ impl Schema {
     ) -> Result<(), SchemaError> {
         let too_many =
             (self.fields.len() == MAX_FIELDS).then_some("a component has at most 64 fields");
-        if let Some(reason) = too_many.or(kind.broken_rule()) {
+        if let Some(reason) = too_many.or(kind.broken_rule()).or(self.broken_rule(options, kind)) {
             return Err(self.error(options, reason));
         }
         let only_if = |holds: bool| u64::from(holds) << self.fields.len();
@@ -116,15 +130,32 @@ impl Schema {
         self.interpolated_fields |= only_if(interpolates);
         self.flag_fields |= only_if(kind.max_code() <= u8::MAX.into() && !kind.is_continuous());
         self.blob_fields |= only_if(kind.max_bytes().is_some());
-        self.visible_fields[0] |= only_if(options.audience != Audience::Owner);
-        self.visible_fields[1] |= only_if(options.audience != Audience::Others);
+        self.press_fields |= only_if(options.press);
+        let is_for = |audience| only_if(options.audience == audience);
+        self.visible_fields[0] |= is_for(Audience::Everyone) | is_for(Audience::Others);
+        self.visible_fields[1] |= is_for(Audience::Everyone) | is_for(Audience::Owner);
+        self.predictors_fields |= is_for(Audience::Predictors);
         self.layout = self
             .layout
             .with_name(&options.name)
-            .with(kind.layout())
+            .with(if options.press { Layout::named("press") } else { kind.layout() })
             .with_number(options.audience as u64);
         self.fields.push(kind);
+        self.labels.push((format!("{}.{}", self.name, options.name).into(), options.tolerance));
         Ok(())
+    }
+
+    fn broken_rule(&self, options: &FieldOptions, kind: FieldKind) -> Option<&'static str> {
+        let is_predicted = self.strategy == Strategy::Predicted;
+        if options.press && (kind != FieldKind::Bool || self.strategy != Strategy::Input) {
+            Some("a press is a `bool` in an input")
+        } else if options.audience == Audience::Predictors && !is_predicted {
+            Some("only a predicted component has fields for predictors only")
+        } else if !(0.0..f64::INFINITY).contains(&options.tolerance) {
+            Some("a tolerance must be finite, and zero or more")
+        } else {
+            None
+        }
     }
 
     /// The error for a field of this component, for [`Field::describe`] to return.
@@ -133,17 +164,28 @@ impl Schema {
     }
 
     #[inline]
-    pub(in crate::replication) fn all_fields(&self) -> u64 {
-        self.visible_fields[0] | self.visible_fields[1]
+    pub(crate) fn all_fields(&self) -> u64 {
+        self.streamed_fields() | self.predictors_fields
     }
 
     #[inline]
-    pub(in crate::replication) fn visible_fields(&self, is_owner: bool) -> u64 {
+    pub(crate) fn streamed_fields(&self) -> u64 {
+        self.visible_fields[0] | self.visible_fields[1]
+    }
+
+    /// The fields of which a client that predicts the entity gets the exact value.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn exact_fields(&self, is_owner: bool) -> u64 {
+        self.visible_fields(is_owner) | self.predictors_fields
+    }
+
+    #[inline]
+    pub(crate) fn visible_fields(&self, is_owner: bool) -> u64 {
         self.visible_fields[usize::from(is_owner)]
     }
 
     #[inline]
-    pub(in crate::replication) fn write(
+    pub(crate) fn write(
         &self,
         row: Row<'_>,
         fields: u64,
@@ -155,7 +197,7 @@ impl Schema {
     }
 
     #[inline]
-    pub(in crate::replication) fn read(
+    pub(crate) fn read(
         &self,
         reader: &mut BitReader<'_>,
         fields: u64,
@@ -167,7 +209,7 @@ impl Schema {
         Ok(())
     }
 
-    pub(in crate::replication) fn blank(&self, fields: u64, draft: &mut Draft) {
+    pub(crate) fn blank(&self, fields: u64, draft: &mut Draft) {
         for field in ones(fields) {
             draft.codes[field] = self.fields[field].blank();
             draft.blobs[field].clear();

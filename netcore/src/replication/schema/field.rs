@@ -41,6 +41,10 @@ pub struct FieldOptions {
     pub precision: Option<f64>,
     /// The most that a string or a list takes. Default: 1,024.
     pub max_bytes: Option<usize>,
+    /// How far a prediction may be off without a rollback: in the field's unit, or in degrees.
+    pub tolerance: f64,
+    /// Whether this flag of an input is a press of a button, which is applied exactly once.
+    pub press: bool,
 }
 
 impl FieldOptions {
@@ -62,6 +66,9 @@ impl FieldOptions {
             (Audience::Everyone, _) => self.audience = audience,
             (Audience::Owner, Audience::Others) | (Audience::Others, Audience::Owner) => {
                 return Err(schema.error(self, "it is for the owner only and for others only"));
+            }
+            (outer, inner) if outer != inner && inner != Audience::Everyone => {
+                return Err(schema.error(self, "it has two audiences"));
             }
             _ => {}
         }

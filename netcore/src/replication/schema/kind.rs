@@ -116,7 +116,7 @@ impl FieldKind {
     }
 
     /// The code of what a field reads as when it is hidden: as near to zero as it goes.
-    pub(in crate::replication) fn blank(&self) -> u64 {
+    pub(crate) fn blank(&self) -> u64 {
         match *self {
             Self::Integer { min, max } => 0.clamp(min, max).abs_diff(min) as u64,
             Self::Quantized(quantizer) => quantizer.quantize(0.0).into(),
@@ -167,7 +167,7 @@ impl FieldKind {
     }
 
     #[inline]
-    pub(super) fn value<'a>(&self, code: u64, blob: &'a [u8]) -> Value<'a> {
+    pub(crate) fn value<'a>(&self, code: u64, blob: &'a [u8]) -> Value<'a> {
         match *self {
             Self::Bool => Value::Bool(code != 0),
             Self::Integer { min, .. } => Value::Integer(min + i128::from(code)),
@@ -203,7 +203,7 @@ impl FieldKind {
     }
 
     #[inline]
-    pub(in crate::replication) fn write(
+    pub(crate) fn write(
         &self,
         code: u64,
         blob: &[u8],
@@ -225,7 +225,7 @@ impl FieldKind {
 
     /// Reads and validates a code. The field's bytes, if it has any, go to `blob`.
     #[inline]
-    pub(in crate::replication) fn read(
+    pub(crate) fn read(
         &self,
         reader: &mut BitReader<'_>,
         blob: &mut Vec<u8>,
@@ -252,8 +252,14 @@ impl FieldKind {
         valid.then_some(code).ok_or(DecodeError::Invalid("field"))
     }
 
+    /// The most that a field without bytes takes.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn max_bits(&self) -> usize {
+        if *self == Self::Entity { 81 } else { bits_for(self.max_code()) as usize }
+    }
+
     #[inline]
-    pub(super) fn max_code(&self) -> u64 {
+    pub(crate) fn max_code(&self) -> u64 {
         match *self {
             Self::Bool => 1,
             Self::Integer { min, max } => max.abs_diff(min) as u64,

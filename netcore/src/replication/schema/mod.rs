@@ -8,7 +8,7 @@ mod kind;
 mod prefab;
 mod registry;
 
-pub(super) use access::Census;
+pub(crate) use access::Census;
 pub use access::{FieldReader, FieldWriter};
 pub use component::{Audience, Replicated, Schema, Strategy};
 pub use field::{Field, FieldOptions, encoded};

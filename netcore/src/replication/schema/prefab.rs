@@ -20,6 +20,8 @@ pub struct Prefab {
     pub repeats_motion: bool,
     /// Whether its owner may [propose](crate::replication::ReplicationClient::propose_pose) its pose. Default: no.
     pub owner_moves: bool,
+    /// Whether every player who sees it predicts it, as for a moving platform. Default: no.
+    pub predicted_by_all: bool,
     /// What becomes of it when its owner disconnects. Default: [`OwnerLeaves::Despawn`].
     pub owner_leaves: OwnerLeaves,
     /// Whether a peer that lacks this prefab may still connect, and not see it. Default: no.
@@ -37,6 +39,7 @@ impl Prefab {
             priority: 1.0,
             repeats_motion: false,
             owner_moves: false,
+            predicted_by_all: false,
             owner_leaves: OwnerLeaves::Despawn,
             optional: false,
         }

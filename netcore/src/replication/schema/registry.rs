@@ -11,8 +11,8 @@ use crate::service::{Definition, Key, Protocol, ProtocolError};
 #[derive(Clone, Debug)]
 pub struct Registry {
     /// Both in the order of their ids.
-    pub(in crate::replication) components: Vec<Schema>,
-    pub(in crate::replication) prefabs: Vec<Prefab>,
+    pub(crate) components: Vec<Schema>,
+    pub(crate) prefabs: Vec<Prefab>,
     /// For each component id, its place in `components`, or a number beyond them.
     places: Vec<u16>,
 }
@@ -54,22 +54,19 @@ impl Registry {
     }
 
     #[inline]
-    pub(in crate::replication) fn place(&self, id: ComponentId) -> Result<usize, ReplicationError> {
+    pub(crate) fn place(&self, id: ComponentId) -> Result<usize, ReplicationError> {
         let place = self.places.get(usize::from(id.0)).filter(|&&place| place != u16::MAX);
         place.map(|&place| place.into()).ok_or(ReplicationError::UnknownComponent(id))
     }
 
-    pub(in crate::replication) fn prefab_place(
-        &self,
-        id: PrefabId,
-    ) -> Result<usize, ReplicationError> {
+    pub(crate) fn prefab_place(&self, id: PrefabId) -> Result<usize, ReplicationError> {
         self.prefabs
             .binary_search_by_key(&id, |prefab| prefab.id)
             .map_err(|_| ReplicationError::UnknownPrefab(id))
     }
 
     /// The places of the components that a peer has too. The stream numbers them in this order.
-    pub(in crate::replication) fn shared_places(&self, lacking: &[Key]) -> Vec<u16> {
+    pub(crate) fn shared_places(&self, lacking: &[Key]) -> Vec<u16> {
         let shared = (0..)
             .zip(&self.components)
             .filter(|(_, schema)| !lacking.contains(&Key::component(schema.id.0)));
@@ -77,10 +74,7 @@ impl Registry {
     }
 
     /// Adds replication's messages and this registry to what the two sides compare.
-    pub(in crate::replication) fn add_to(
-        &self,
-        protocol: &mut Protocol,
-    ) -> Result<(), ProtocolError> {
+    pub(crate) fn add_to(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
         messages::add_to(protocol)?;
         let components = self.components.iter().map(|schema| Definition {
             key: Key::component(schema.id.0),

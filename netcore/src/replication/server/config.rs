@@ -41,7 +41,7 @@ impl Default for ReplicationConfig {
 
 impl ReplicationConfig {
     pub(super) fn check(&self) -> Result<(), ReplicationError> {
-        let rules = [
+        ReplicationError::unless([
             ((1e-4..=1e3).contains(&self.tolerance_m), "tolerance_m must be from 0.0001 to 1000"),
             (
                 (0.5..=90.0).contains(&self.tolerance_degrees),
@@ -50,9 +50,6 @@ impl ReplicationConfig {
             ((1e-2..=1e9).contains(&self.cell_m), "cell_m must be from 0.01 to 1e9"),
             (self.max_bytes_per_tick >= 64, "max_bytes_per_tick must be at least 64"),
             (self.max_entities <= 1 << HANDLE_BITS, "max_entities must be at most 1048576"),
-        ];
-        rules.into_iter().try_for_each(|(holds, rule)| {
-            holds.then_some(()).ok_or(ReplicationError::Invalid(rule))
-        })
+        ])
     }
 }

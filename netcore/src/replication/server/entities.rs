@@ -10,7 +10,7 @@ use crate::replication::{
 use crate::service::ClientId;
 
 /// So that a client's walk up from a child is short, whatever a server sends.
-pub(in crate::replication) const MAX_ANCESTORS: usize = 16;
+pub(crate) const MAX_ANCESTORS: usize = 16;
 
 /// Entities.
 impl ReplicationServer {
@@ -197,7 +197,7 @@ impl ReplicationServer {
     }
 
     #[inline]
-    fn store(
+    pub(crate) fn store(
         &mut self,
         entity: EntityId,
         component: ComponentId,

@@ -213,7 +213,7 @@ impl Review<'_> {
             return false;
         }
         if presence.owner == Some(client) {
-            return true;
+            return !presence.is_withheld;
         }
         if let Ok(index) = interest.exception(handle) {
             return interest.exceptions[index].1;

@@ -13,6 +13,8 @@ mod ledger;
 mod motion;
 mod observer;
 mod packing;
+#[cfg(feature = "prediction")]
+mod predicted;
 mod records;
 mod requests;
 mod selection;
@@ -23,7 +25,7 @@ mod world;
 use std::fmt;
 
 pub use config::ReplicationConfig;
-pub(super) use entities::MAX_ANCESTORS;
+pub(crate) use entities::MAX_ANCESTORS;
 pub use interest::{Candidate, Visibility};
 pub use observer::StreamStats;
 use observer::{Observer, Scratch};

@@ -12,7 +12,9 @@ use crate::replication::cache::warm;
 use crate::replication::column::{Column, Components, Draft};
 use crate::replication::schema::Census;
 use crate::replication::stream::Scale;
-use crate::replication::{EntityId, Motion, Prefab, Registry, Relevance, ReplicationError, RoomId};
+use crate::replication::{
+    EntityId, Motion, Prefab, Registry, Relevance, ReplicationError, RoomId, Strategy,
+};
 use crate::service::ClientId;
 use crate::time::TickRate;
 
@@ -36,6 +38,8 @@ pub(super) struct World {
     /// Pairs of a parent's handle and a child's.
     pub(super) children: BTreeSet<(u32, u32)>,
     pub(super) placed: BTreeMap<(RoomId, u64), EntityId>,
+    /// The entities that have a predicted component, in order.
+    pub(super) predicted: Vec<EntityId>,
     pub(super) living: usize,
     /// How many handles have ever been used. The arrays are longer.
     pub(super) used: usize,
@@ -88,6 +92,8 @@ enum Change {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Presence {
     pub(super) is_alive: bool,
+    /// Its owner predicted its spawn, and would have it twice if the stream brought it too.
+    pub(super) is_withheld: bool,
     pub(super) relevance: Relevance,
     pub(super) prefab_place: u16,
     pub(super) room: RoomId,
@@ -125,6 +131,7 @@ impl World {
             columns: registry.components.iter().map(column).collect(),
             children: BTreeSet::new(),
             placed: BTreeMap::new(),
+            predicted: Vec::new(),
             living: 0,
             used: 0,
             quarantine: VecDeque::new(),
@@ -180,6 +187,7 @@ impl World {
         );
         self.presences[handle] = Presence {
             is_alive: true,
+            is_withheld: false,
             relevance,
             prefab_place: prefab_place as u16,
             room: RoomId::default(),
@@ -205,6 +213,7 @@ impl World {
         if entity.generation < EntityId::MAX_GENERATION {
             self.quarantine.push_back((handle as u32, self.tick));
         }
+        self.note_predicted(handle);
         self.movers[handle] = Mover::new(None, Motion::None);
         self.presences[handle].is_alive = false;
         self.living -= 1;
@@ -224,11 +233,13 @@ impl World {
             entity.components.insert(place, row);
             row
         });
-        let changed = stamped.column.merge(row, draft, schema.all_fields());
+        let changed =
+            stamped.column.merge(row, draft, schema.all_fields()) & schema.streamed_fields();
         let (stamps, version) =
             (&mut stamped.stamps[stamped.column.span(row)], entity.version.wrapping_add(1));
         if existing.is_none() {
             stamps.fill(version);
+            self.note_predicted(handle);
             self.note_structure(handle);
         } else if changed != 0 {
             ones(changed).for_each(|field| stamps[field] = version);
@@ -243,6 +254,7 @@ impl World {
     pub(super) fn discard(&mut self, handle: usize, place: usize) -> bool {
         let Some(row) = self.entities[handle].components.remove(place) else { return false };
         self.columns[place].column.release(row);
+        self.note_predicted(handle);
         self.note_structure(handle);
         true
     }
@@ -351,6 +363,18 @@ impl World {
         self.activate(handle);
     }
 
+    fn note_predicted(&mut self, handle: usize) {
+        let Some(id) = self.movers[handle].id else { return };
+        let mut places = self.entities[handle].components.iter().map(|(place, _)| place);
+        let is_predicted =
+            places.any(|place| self.registry.components[place].strategy == Strategy::Predicted);
+        match self.predicted.binary_search(&id) {
+            Err(index) if is_predicted => self.predicted.insert(index, id),
+            Ok(index) if !is_predicted => drop(self.predicted.remove(index)),
+            _ => {}
+        }
+    }
+
     fn note_structure(&mut self, handle: usize) {
         let entity = &mut self.entities[handle];
         entity.structure_version = entity.version.wrapping_add(1);
@@ -393,6 +417,7 @@ impl World {
         let handles = (self.used + self.used / 8 + 1).next_multiple_of(64);
         let vacant = Presence {
             is_alive: false,
+            is_withheld: false,
             relevance: Relevance::Private,
             prefab_place: 0,
             room: RoomId::default(),

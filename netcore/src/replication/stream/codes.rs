@@ -8,7 +8,7 @@ const GAP_ESCAPE: u32 = 15;
 
 /// Exp-Golomb: `n` zeros, a one, and the low `n + order` bits of `value + 2^order`.
 #[inline]
-pub(in crate::replication) fn write_unsigned(
+pub(crate) fn write_unsigned(
     writer: &mut BitWriter<'_>,
     value: u64,
     order: u32,
@@ -36,10 +36,7 @@ fn write_long_unsigned(
 }
 
 #[inline]
-pub(in crate::replication) fn read_unsigned(
-    reader: &mut BitReader<'_>,
-    order: u32,
-) -> Result<u64, DecodeError> {
+pub(crate) fn read_unsigned(reader: &mut BitReader<'_>, order: u32) -> Result<u64, DecodeError> {
     let ahead = reader.peek();
     let zeros = ahead.trailing_zeros();
     let width = zeros + order;
@@ -65,7 +62,7 @@ fn read_long_unsigned(reader: &mut BitReader<'_>, order: u32) -> Result<u64, Dec
 
 /// A number that must fit in `T`.
 #[inline]
-pub(in crate::replication) fn read_narrow<T: TryFrom<u64>>(
+pub(crate) fn read_narrow<T: TryFrom<u64>>(
     reader: &mut BitReader<'_>,
     order: u32,
 ) -> Result<T, DecodeError> {
@@ -74,7 +71,7 @@ pub(in crate::replication) fn read_narrow<T: TryFrom<u64>>(
 
 /// Folds the sign in: 0, −1, 1, −2 become 0, 1, 2, 3.
 #[inline]
-pub(in crate::replication) fn write_signed(
+pub(crate) fn write_signed(
     writer: &mut BitWriter<'_>,
     value: i32,
     order: u32,
@@ -83,20 +80,14 @@ pub(in crate::replication) fn write_signed(
 }
 
 #[inline]
-pub(in crate::replication) fn read_signed(
-    reader: &mut BitReader<'_>,
-    order: u32,
-) -> Result<i32, DecodeError> {
+pub(crate) fn read_signed(reader: &mut BitReader<'_>, order: u32) -> Result<i32, DecodeError> {
     let folded: u32 = read_narrow(reader, order)?;
     Ok((folded >> 1) as i32 ^ -((folded & 1) as i32))
 }
 
 /// How many ticks ago something was.
 #[inline]
-pub(in crate::replication) fn write_age(
-    writer: &mut BitWriter<'_>,
-    ticks: i64,
-) -> Result<(), EncodeError> {
+pub(crate) fn write_age(writer: &mut BitWriter<'_>, ticks: i64) -> Result<(), EncodeError> {
     if ticks < 2 {
         return writer.write_bits(1 << ticks, ticks as u32 + 1);
     }
@@ -105,7 +96,7 @@ pub(in crate::replication) fn write_age(
 }
 
 #[inline]
-pub(in crate::replication) fn read_age(reader: &mut BitReader<'_>) -> Result<i64, DecodeError> {
+pub(crate) fn read_age(reader: &mut BitReader<'_>) -> Result<i64, DecodeError> {
     let zeros = reader.peek().trailing_zeros();
     if zeros < 2 {
         return reader.skip(zeros + 1).map(|()| zeros.into());
@@ -118,7 +109,7 @@ pub(in crate::replication) fn read_age(reader: &mut BitReader<'_>) -> Result<i64
 
 /// The Rice code of the gap between two handles: its bits, and how many they are.
 #[inline]
-pub(in crate::replication) fn gap_code(gap: u32, order: u32) -> (u64, u32) {
+pub(crate) fn gap_code(gap: u32, order: u32) -> (u64, u32) {
     let (zeros, width) =
         if gap >> order < GAP_ESCAPE { (gap >> order, order) } else { (GAP_ESCAPE, HANDLE_BITS) };
     ((u64::from(gap & ((1 << width) - 1)) << 1 | 1) << zeros, zeros + 1 + width)
@@ -126,7 +117,7 @@ pub(in crate::replication) fn gap_code(gap: u32, order: u32) -> (u64, u32) {
 
 /// The next gap, or `None` where only the padding of the last byte is left.
 #[inline]
-pub(in crate::replication) fn read_gap(
+pub(crate) fn read_gap(
     reader: &mut BitReader<'_>,
     order: u32,
 ) -> Result<Option<usize>, DecodeError> {

@@ -1,10 +1,8 @@
 //! The messages that replication travels in.
 
-use crate::connection::{Channel, Delivery};
 use crate::replication::EntityId;
 use crate::replication::payload::MAX_PAYLOAD_BYTES;
-use crate::service::{Direction, MessageId, Protocol, ProtocolError};
-use crate::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout};
+use crate::service::{Protocol, ProtocolError};
 use crate::{Message, Wire};
 
 /// No record is larger than this, nor than the connection's largest message.
@@ -15,32 +13,51 @@ pub(in crate::replication) fn add_to(protocol: &mut Protocol) -> Result<(), Prot
     protocol.add::<EntityRequest>()?.add::<OwnerPose>().map(drop)
 }
 
-/// One packet of the stream. It has no length of its own, because it is all that the message holds.
-#[derive(Debug)]
-pub(in crate::replication) struct EntityStream<'a>(pub(in crate::replication) &'a [u8]);
+/// Defines an unreliable message of bits that its user writes and reads itself.
+///
+/// It has no length of its own, because it is all that the message holds.
+macro_rules! packet_message {
+    ($(#[$doc:meta])* $name:ident, $layout:literal, library_id = $id:literal, $direction:ident) => {
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub(crate) struct $name<'a>(pub(crate) &'a [u8]);
 
-impl Encode for EntityStream<'_> {
-    const LAYOUT: Layout = Layout::named("entity stream");
+        const _: () = {
+            use $crate::wire::{self, BitReader, BitWriter, DecodeError, EncodeError, Layout};
+            use $crate::{Channel, Delivery, Direction, MessageId};
 
-    #[inline]
-    fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
-        writer.write_bytes(self.0)
-    }
+            impl wire::Encode for $name<'_> {
+                const LAYOUT: Layout = Layout::named($layout);
+
+                #[inline]
+                fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
+                    writer.write_bytes(self.0)
+                }
+            }
+
+            impl<'a> wire::Decode<'a> for $name<'a> {
+                #[inline]
+                fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError> {
+                    reader.read_bytes(reader.bits_left() / 8).map(Self)
+                }
+            }
+
+            impl $crate::Message for $name<'_> {
+                const ID: MessageId = MessageId::library($id);
+                const NAME: &'static str = stringify!($name);
+                const CHANNEL: Channel = Channel::new(Delivery::Unreliable, 17);
+                const DIRECTION: Direction = Direction::$direction;
+                type View<'a> = $name<'a>;
+            }
+        };
+    };
 }
+#[cfg(feature = "prediction")]
+pub(crate) use packet_message;
 
-impl<'a> Decode<'a> for EntityStream<'a> {
-    #[inline]
-    fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError> {
-        reader.read_bytes(reader.bits_left() / 8).map(Self)
-    }
-}
-
-impl Message for EntityStream<'_> {
-    const ID: MessageId = MessageId::library(0);
-    const NAME: &'static str = "EntityStream";
-    const CHANNEL: Channel = Channel::new(Delivery::Unreliable, 17);
-    const DIRECTION: Direction = Direction::ToClient;
-    type View<'a> = EntityStream<'a>;
+packet_message! {
+    /// One packet of the stream.
+    EntityStream, "entity stream", library_id = 0, ToClient
 }
 
 /// A packet whose one record fits in no datagram.

@@ -3,10 +3,10 @@
 //! Every packet parses on its own, whatever was lost or reordered before it. Ticks here are counted
 //! in an `i64`, from any origin, so that nothing wraps; the wire holds only differences.
 
-pub(super) mod codes;
+pub(crate) mod codes;
 pub(super) mod fields;
 mod header;
-pub(super) mod messages;
+pub(crate) mod messages;
 mod scale;
 mod segment;
 

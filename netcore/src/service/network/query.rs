@@ -107,6 +107,12 @@ impl Network {
         own.or_else(|| self.session().map(|session| session.tick_rate))
     }
 
+    /// The time that the latest `receive` or `flush` was given.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn now(&self) -> Instant {
+        self.shared.now
+    }
+
     /// When the running server's next tick is due, so that it knows how long it may sleep.
     ///
     /// A server that is stopping has no next tick.
