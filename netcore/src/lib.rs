@@ -19,6 +19,7 @@
 //! | `prediction` | on | input, and entities that a client simulates ahead of the server |
 //! | `replication` | on | entities that the server keeps in step on its clients |
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
+//! | `hit` | off | lag compensation: shots and splashes against entities where the attacker saw them |
 //! | `conformance` | off | the suite that checks any transport |
 
 // Lets the derives name this crate from inside it.
@@ -31,6 +32,8 @@ pub mod city;
 #[cfg(feature = "conformance")]
 pub mod conformance;
 pub mod connection;
+#[cfg(feature = "hit")]
+pub mod hit;
 #[cfg(feature = "prediction")]
 pub mod prediction;
 #[cfg(feature = "replication")]

@@ -13,6 +13,8 @@ mod ledger;
 mod motion;
 mod observer;
 mod packing;
+#[cfg(feature = "hit")]
+mod placement;
 #[cfg(feature = "prediction")]
 mod predicted;
 mod records;

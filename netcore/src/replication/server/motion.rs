@@ -12,6 +12,8 @@ pub(super) struct Mover {
     pub(super) id: Option<EntityId>,
     pub(super) motion: Motion,
     forced: Option<Cut>,
+    /// Wraps round. Unlike `forced`, it tells of a teleport both before and after the sending.
+    pub(super) teleports: u16,
     pub(super) position: [f32; 3],
     yaw_degrees: f32,
 }
@@ -115,7 +117,14 @@ impl History {
 
 impl Mover {
     pub(super) fn new(id: Option<EntityId>, motion: Motion) -> Self {
-        Self { id, motion, forced: Some(Cut::First), position: [0.0; 3], yaw_degrees: 0.0 }
+        Self {
+            id,
+            motion,
+            forced: Some(Cut::First),
+            teleports: 0,
+            position: [0.0; 3],
+            yaw_degrees: 0.0,
+        }
     }
 
     #[inline]
@@ -138,6 +147,7 @@ impl Mover {
 
     pub(super) fn teleport(&mut self) {
         self.forced.get_or_insert(Cut::Teleport);
+        self.teleports = self.teleports.wrapping_add(1);
     }
 
     /// Makes the next segment the first, as when the units change.
