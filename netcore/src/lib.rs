@@ -62,3 +62,7 @@ struct Guides;
 #[cfg(all(doctest, feature = "replication"))]
 #[doc = include_str!("../../docs/replication.md")]
 struct ReplicationGuide;
+
+#[cfg(all(doctest, feature = "hit"))]
+#[doc = include_str!("../../docs/lag-compensation.md")]
+struct LagCompensationGuide;

@@ -1,8 +1,8 @@
 //! Bytes that no honest peer would send.
 
 use netcore::replication::{ClientEvent, EntityId, ServerEvent, Visibility};
+use netcore_test_support::Dice;
 
-use crate::dice::Dice;
 use crate::game::*;
 use crate::raw::{Addressed, Bare, EntityNotice, EntityRequest, Puppet};
 use crate::rig::*;

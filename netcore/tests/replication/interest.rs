@@ -40,7 +40,7 @@ fn an_entity_comes_at_the_radius_and_goes_five_percent_beyond_it() {
 #[test]
 fn a_moving_view_has_exactly_what_is_near_it() {
     let mut rig = looking(&[]);
-    let dice = &mut crate::dice::Dice::new(1);
+    let dice = &mut netcore_test_support::Dice::new(1);
     for _ in 0..2000 {
         let (car, position) =
             (rig.server.spawn(CAR).unwrap(), [900.0, 50.0, 900.0].map(|limit| dice.within(limit)));

@@ -3,7 +3,6 @@
 mod builds;
 mod caps;
 mod convergence;
-mod dice;
 mod display;
 mod events;
 mod faults;

@@ -19,6 +19,7 @@
 
 #![allow(unsafe_code, reason = "an allocator cannot be written without it")]
 
+mod dice;
 mod links;
 #[cfg(feature = "conformance")]
 mod loopback;
@@ -27,6 +28,7 @@ mod values;
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+pub use dice::Dice;
 pub use links::{awful, distant, jittery, ms, perfect, secs};
 #[cfg(feature = "conformance")]
 pub use loopback::Ends;

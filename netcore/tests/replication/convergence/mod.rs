@@ -9,10 +9,10 @@ use netcore::ServerConfig;
 use netcore::replication::{Audience, Axis, DisplayConfig, ReplicationConfig, Value};
 use netcore::time::TickRate;
 use netcore::transport::LinkConditions;
+use netcore_test_support::Dice;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::dice::Dice;
 use crate::rig::*;
 use schemas::blank;
 use script::Script;

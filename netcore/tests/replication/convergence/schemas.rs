@@ -7,8 +7,8 @@ use netcore::replication::{
     Schema, Strategy, Value,
 };
 use netcore::wire::{Layout, Quantizer};
+use netcore_test_support::Dice;
 
-use crate::dice::Dice;
 use crate::rig::with;
 
 pub(super) type Component = (ComponentId, Vec<(FieldKind, Audience)>);

@@ -7,9 +7,9 @@ use netcore::replication::{
     ComponentId, EntityId, Pose, PrefabId, Relevance, ReplicationError, ReplicationServer, RoomId,
     Value, Viewpoint, Visibility,
 };
+use netcore_test_support::Dice;
 
 use super::schemas::{Component, PREFABS, random_value};
-use crate::dice::Dice;
 use crate::rig::distance;
 
 #[derive(Default)]
