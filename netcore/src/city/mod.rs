@@ -1,6 +1,52 @@
-//! Vehicles, pedestrians, traffic lights and players: the messages of a city game.
+//! A multiplayer city: traffic, pedestrians, lights, and players who walk and drive.
 //!
-//! Positions are exact, in metres, with x east, y up and z north; yaw is clockwise from north. A
+//! The engine passes plain data to a [`CityServer`] in each tick, and reads events and poses from a
+//! [`CityClient`] in each frame. It keeps rendering, physics and sound.
+//!
+//! ```
+//! use netcore::city::*;
+//! use netcore::replication::Registry;
+//! use netcore::{Instant, NetworkService, Protocol, Seed, transport::MemoryNetwork};
+//! use std::time::Duration;
+//!
+//! struct Game {
+//!     server: CityServer,
+//!     client: CityClient,
+//! }
+//! let mut game = Game {
+//!     server: CityServer::new(&Registry::new(), Default::default())?,
+//!     client: CityClient::new(&Registry::new(), Default::default())?,
+//! };
+//! let mut host = NetworkService::<Game>::new(Protocol::new(), Seed::insecure(1));
+//! host.add_module(game.server.module(|game: &mut Game| &mut game.server))?;
+//! host.add_module(game.client.module(|game: &mut Game| &mut game.client))?;
+//! host.start_host(MemoryNetwork::new().server(), Default::default(), Default::default())?;
+//! game.client.ready(&mut host)?;
+//!
+//! let car = VehicleSnapshot { id: VehicleId(7), position: [3.0, 0.0, 0.0], ..Default::default() };
+//! for frame in 0..240 {
+//!     let now = Instant::from(Duration::from_millis(16 * frame));
+//!     host.receive(now);
+//!     while host.poll(&mut game).is_some() {}
+//!     while host.next_tick().is_some() {
+//!         game.server.set_traffic(&[car], |_| 1)?;
+//!         game.server.step(&mut host, &mut FlatGround)?;
+//!         game.server.send(&mut host);
+//!     }
+//!     game.client.set_driving(Controls { throttle: 1.0, ..Default::default() })?;
+//!     game.client.update(&mut host, &mut FlatGround)?;
+//!     if game.client.events().iter().any(|event| matches!(event, CityEvent::LocalPlayerSpawned(_))) {
+//!         game.client.request_enter(&mut host, car.id, Seat::DRIVER)?;
+//!     }
+//!     host.flush(now);
+//! }
+//! assert!(game.client.vehicle(car.id).is_some_and(|shown| shown.pose.position[2] > 10.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Payloads and broadcasters
+//!
+//! In the payloads, positions are exact, in metres, with x east, y up and z north; yaw is clockwise from north. A
 //! plain float that is NaN or infinite fails the send with
 //! [`EncodeError::NotFinite`](crate::wire::EncodeError::NotFinite). The packed types clamp when
 //! they are made. All reliable payloads share one ordered channel, so an entity's spawn, state and
@@ -30,6 +76,9 @@
 
 mod broadcast;
 mod payloads;
+mod roster;
+mod systems;
 
 pub use broadcast::*;
 pub use payloads::*;
+pub use systems::*;

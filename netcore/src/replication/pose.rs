@@ -42,8 +42,9 @@ impl Pose {
         Self { position, rotation: Rotation::Quaternion(quaternion) }
     }
 
+    /// Whether no part of it is NaN or infinite.
     #[inline]
-    pub(crate) fn is_finite(&self) -> bool {
+    pub fn is_finite(&self) -> bool {
         // Anything finite times zero is zero, and one comparison is cheaper than seven.
         let rotation = match self.rotation {
             Rotation::YawDegrees(degrees) => degrees * 0.0,

@@ -33,6 +33,38 @@ pub trait Module<G = ()>: Send + 'static {
     fn event(&mut self, game: &mut G, event: &Event<'_>, network: &mut Network) {}
 }
 
+/// Two modules as one, as if they were added in this order.
+impl<G, First: Module<G>, Second: Module<G>> Module<G> for (First, Second) {
+    fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
+        self.0.add_messages(protocol).and_then(|()| self.1.add_messages(protocol))
+    }
+
+    fn start_server(&mut self, game: &mut G, context: &mut ModuleContext<'_, G>) {
+        self.0.start_server(game, context);
+        self.1.start_server(game, context);
+    }
+
+    fn stop_server(&mut self, game: &mut G) {
+        self.1.stop_server(game);
+        self.0.stop_server(game);
+    }
+
+    fn start_client(&mut self, game: &mut G, context: &mut ModuleContext<'_, G>) {
+        self.0.start_client(game, context);
+        self.1.start_client(game, context);
+    }
+
+    fn stop_client(&mut self, game: &mut G) {
+        self.1.stop_client(game);
+        self.0.stop_client(game);
+    }
+
+    fn event(&mut self, game: &mut G, event: &Event<'_>, network: &mut Network) {
+        self.0.event(game, event, network);
+        self.1.event(game, event, network);
+    }
+}
+
 /// Lets a starting [`Module`] register receivers for that side, and use the [`Network`].
 pub struct ModuleContext<'a, G> {
     side: Side,

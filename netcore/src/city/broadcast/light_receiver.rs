@@ -1,5 +1,5 @@
-use super::roster::Roster;
 use super::{Access, DEFAULT_LIMIT, Handler, messages};
+use crate::city::roster::Roster;
 use crate::city::{TrafficLightBatch, TrafficLightId, TrafficLightSnapshot};
 use crate::service::{Module, ModuleContext, ProtocolError};
 use crate::{Protocol, Tick};

@@ -1,7 +1,7 @@
 use super::batches::tick_and_limit;
 use super::joiners::{Joiners, PART_BYTES};
-use super::roster::Roster;
 use super::{Access, messages};
+use crate::city::roster::Roster;
 use crate::city::{TrafficLightBatch, TrafficLightId, TrafficLightSnapshot};
 use crate::service::{Module, ProtocolError, SendError};
 use crate::wire::{Record, Records};

@@ -11,7 +11,6 @@ mod lights;
 mod messages;
 mod pedestrian_receiver;
 mod pedestrians;
-mod roster;
 mod tracker;
 mod traffic;
 mod traffic_receiver;

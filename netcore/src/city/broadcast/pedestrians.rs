@@ -1,7 +1,7 @@
 use super::batches::{Batches, Parts, Rotation, tick_and_limit};
 use super::joiners::Joiners;
-use super::roster::Roster;
 use super::{Access, BroadcastError, messages};
+use crate::city::roster::Roster;
 use crate::city::{
     LivePedestrian, PedestrianCustomAnim, PedestrianDespawn, PedestrianId,
     PedestrianInitialStateRequest, PedestrianInitialStateSnapshot, PedestrianRagdoll,

@@ -1,6 +1,6 @@
 //! Puts unreliable poses in order with the reliable spawns and despawns around them.
 
-use super::roster::Roster;
+use crate::city::roster::Roster;
 use crate::{Context, Tick};
 
 /// How long a pose waits for its spawn.

@@ -1,12 +1,14 @@
 use std::fmt;
 
 use crate::Wire;
+use crate::replication::Replicated;
 use crate::wire::Record;
 
 macro_rules! ids {
     ($($(#[$doc:meta])* $id:ident)*) => {$(
         $(#[$doc])*
-        #[derive(Wire, Record, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Wire, Record, Replicated)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(transparent)]
         pub struct $id(pub u32);
 
@@ -20,10 +22,10 @@ macro_rules! ids {
 ids! {
     /// Names a vehicle. The game chooses the number.
     VehicleId
-    /// Names a pedestrian. The game chooses the number.
+    /// Names a pedestrian.
     PedestrianId
     /// Names a traffic light. The game chooses the number.
     TrafficLightId
-    /// Names a player. The game chooses the number.
+    /// Names a player.
     PlayerId
 }

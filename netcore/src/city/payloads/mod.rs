@@ -12,8 +12,8 @@ pub use flags::VehicleStateFlags;
 pub use ids::{PedestrianId, PlayerId, TrafficLightId, VehicleId};
 pub use light::{TrafficLightBatch, TrafficLightSnapshot};
 pub use occupancy::{
-    RefusalReason, VehicleEnterRefused, VehicleEnterRequest, VehicleEntered, VehicleExitRefused,
-    VehicleExitRequest, VehicleExited,
+    RefusalReason, Seat, VehicleEnterRefused, VehicleEnterRequest, VehicleEntered,
+    VehicleExitRefused, VehicleExitRequest, VehicleExited, VehicleSeatRequest,
 };
 pub use pedestrian::{
     LivePedestrian, PedestrianCustomAnim, PedestrianDespawn, PedestrianInitialStateRequest,

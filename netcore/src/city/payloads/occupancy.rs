@@ -1,6 +1,7 @@
 //! Getting into and out of vehicles: a client asks, and the server announces or refuses.
 
 use super::{PlayerId, VehicleId};
+use crate::replication::Replicated;
 use crate::{Message, Wire};
 
 /// Why the server refused to let a player in or out.
@@ -29,6 +30,18 @@ impl RefusalReason {
     pub const MOVING: Self = Self(7);
 }
 
+/// One of a vehicle's seats, which are numbered from the driver's.
+#[derive(Wire, Replicated, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Seat(pub u8);
+
+impl Seat {
+    /// The driver's.
+    pub const DRIVER: Self = Self(0);
+    /// In a request, the first free seat other than the driver's.
+    pub const ANY_PASSENGER: Self = Self(u8::MAX);
+}
+
 /// Defines a message about one player and one vehicle.
 macro_rules! occupancy {
     ($(#[$attribute:meta])* $name:ident { $($extra_fields:tt)* }) => {
@@ -46,7 +59,7 @@ macro_rules! occupancy {
 }
 
 occupancy! {
-    /// A player asks to get into a vehicle.
+    /// A player asks to get into a vehicle, as its driver.
     #[message(library_id = 24, lane = 16, to_server)]
     VehicleEnterRequest {}
 }
@@ -84,5 +97,14 @@ occupancy! {
     VehicleExitRefused {
         /// Why not.
         pub reason: RefusalReason,
+    }
+}
+
+occupancy! {
+    /// A player asks for one of a vehicle's seats.
+    #[message(library_id = 30, lane = 16, to_server)]
+    VehicleSeatRequest {
+        /// Which seat.
+        pub seat: Seat,
     }
 }

@@ -90,7 +90,10 @@ impl PredictionClient {
     }
 
     /// The module that joins this client to a service. `access` finds it in the game's state.
-    pub fn module<G: 'static>(&self, access: fn(&mut G) -> &mut Self) -> impl Module<G> + use<G> {
+    pub fn module<G: 'static, A>(&self, access: A) -> impl Module<G> + use<G, A>
+    where
+        A: Fn(&mut G) -> &mut Self + Copy + Send + 'static,
+    {
         ClientModule { access }
     }
 
@@ -157,11 +160,14 @@ impl fmt::Debug for PredictionClient {
     }
 }
 
-struct ClientModule<G> {
-    access: fn(&mut G) -> &mut PredictionClient,
+struct ClientModule<A> {
+    access: A,
 }
 
-impl<G: 'static> Module<G> for ClientModule<G> {
+impl<G: 'static, A> Module<G> for ClientModule<A>
+where
+    A: Fn(&mut G) -> &mut PredictionClient + Copy + Send + 'static,
+{
     fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
         packets::add_to(protocol)
     }

@@ -95,7 +95,10 @@ impl PredictionServer {
     }
 
     /// The module that joins this server to a service. `access` finds it in the game's state.
-    pub fn module<G: 'static>(&self, access: fn(&mut G) -> &mut Self) -> impl Module<G> + use<G> {
+    pub fn module<G: 'static, A>(&self, access: A) -> impl Module<G> + use<G, A>
+    where
+        A: Fn(&mut G) -> &mut Self + Copy + Send + 'static,
+    {
         ServerModule { access }
     }
 
@@ -166,11 +169,14 @@ impl fmt::Debug for PredictionServer {
     }
 }
 
-struct ServerModule<G> {
-    access: fn(&mut G) -> &mut PredictionServer,
+struct ServerModule<A> {
+    access: A,
 }
 
-impl<G: 'static> Module<G> for ServerModule<G> {
+impl<G: 'static, A> Module<G> for ServerModule<A>
+where
+    A: Fn(&mut G) -> &mut PredictionServer + Copy + Send + 'static,
+{
     fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
         packets::add_to(protocol)
     }

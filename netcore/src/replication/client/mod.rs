@@ -131,7 +131,10 @@ impl ReplicationClient {
     /// The module that joins this client to a service. `access` finds it in the game's state.
     ///
     /// When the connection ends, what has arrived stays to be shown. The next connection clears it.
-    pub fn module<G: 'static>(&self, access: fn(&mut G) -> &mut Self) -> impl Module<G> + use<G> {
+    pub fn module<G: 'static, A>(&self, access: A) -> impl Module<G> + use<G, A>
+    where
+        A: Fn(&mut G) -> &mut Self + Copy + Send + 'static,
+    {
         ClientModule { registry: self.store.registry.clone(), access }
     }
 
@@ -169,12 +172,15 @@ impl fmt::Debug for ReplicationClient {
     }
 }
 
-struct ClientModule<G> {
+struct ClientModule<A> {
     registry: Registry,
-    access: fn(&mut G) -> &mut ReplicationClient,
+    access: A,
 }
 
-impl<G: 'static> Module<G> for ClientModule<G> {
+impl<G: 'static, A> Module<G> for ClientModule<A>
+where
+    A: Fn(&mut G) -> &mut ReplicationClient + Copy + Send + 'static,
+{
     fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
         self.registry.add_to(protocol)
     }

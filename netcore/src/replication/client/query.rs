@@ -124,6 +124,16 @@ impl ReplicationClient {
         }
     }
 
+    /// How fast the entity moves in its parent's space or the world's, in metres a second.
+    ///
+    /// It is that of the line that the entity follows, so it changes in steps, and not with blending.
+    pub fn velocity(&self, entity: EntityId) -> Option<[f32; 3]> {
+        let (ring, tick) = (self.store.ring(self.store.find(entity)?), self.clock.shown? as i64);
+        ring.newest_start()?;
+        let per_tick = ring.back(ring.steps_at(tick)).velocity_m(&self.status?.scale);
+        Some(per_tick.map(|metres| metres * self.clock.rate.hertz() as f32))
+    }
+
     /// One of the entity's components.
     #[inline]
     pub fn get<T: Replicated>(&self, entity: EntityId) -> Option<T> {

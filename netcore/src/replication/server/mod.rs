@@ -78,7 +78,10 @@ impl ReplicationServer {
     }
 
     /// The module that joins this server to a service. `access` finds it in the game's state.
-    pub fn module<G: 'static>(&self, access: fn(&mut G) -> &mut Self) -> impl Module<G> + use<G> {
+    pub fn module<G: 'static, A>(&self, access: A) -> impl Module<G> + use<G, A>
+    where
+        A: Fn(&mut G) -> &mut Self + Copy + Send + 'static,
+    {
         ServerModule { registry: self.world.registry.clone(), access }
     }
 }
@@ -93,12 +96,15 @@ impl fmt::Debug for ReplicationServer {
     }
 }
 
-struct ServerModule<G> {
+struct ServerModule<A> {
     registry: Registry,
-    access: fn(&mut G) -> &mut ReplicationServer,
+    access: A,
 }
 
-impl<G: 'static> Module<G> for ServerModule<G> {
+impl<G: 'static, A> Module<G> for ServerModule<A>
+where
+    A: Fn(&mut G) -> &mut ReplicationServer + Copy + Send + 'static,
+{
     fn add_messages(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
         self.registry.add_to(protocol)
     }

@@ -66,6 +66,20 @@ impl<T: Copy> Roster<T> {
         self.free_slots.clear();
     }
 
+    /// Removes the entries for which `keep` is false, all in one pass.
+    pub(super) fn retain(&mut self, mut keep: impl FnMut(u32, &mut T) -> bool) {
+        self.keys.retain(|key| {
+            let is_kept = keep(key.id, &mut self.values[key.slot as usize]);
+            self.free_slots.extend((!is_kept).then_some(key.slot));
+            is_kept
+        });
+    }
+
+    /// In rising order of id.
+    pub(super) fn values(&self) -> impl ExactSizeIterator<Item = &T> {
+        self.keys.iter().map(|key| &self.values[key.slot as usize])
+    }
+
     /// The entries with this id or a higher one, in order.
     pub(super) fn iter_from(&self, id: u32) -> impl Iterator<Item = (u32, &T)> {
         let (Ok(start) | Err(start)) = self.place_of(id);

@@ -1,0 +1,182 @@
+//! Keeps the city's entities by the game's ids, and turns replication's events into the city's.
+
+use super::{CityEvent, ShownPedestrian, ShownVehicle};
+use crate::city::roster::Roster;
+use crate::city::{PedestrianRagdoll, Player, PlayerId, TrafficLightSnapshot};
+use crate::replication::{ClientEvent, EntityId, ReplicationClient};
+
+/// One kind of thing in the city, but for its pose, which is read when it is asked for.
+pub(super) trait Figure: Copy {
+    /// Its id and its state, if the entity is of this kind.
+    fn read(display: &ReplicationClient, entity: EntityId) -> Option<(u32, Self)>;
+    fn spawned(&self, display: &ReplicationClient, events: &mut Vec<CityEvent>);
+    fn changed(&self, before: &Self, events: &mut Vec<CityEvent>);
+    fn despawned(id: u32) -> CityEvent;
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Cast {
+    pub(super) vehicles: Troupe<ShownVehicle>,
+    pub(super) pedestrians: Troupe<ShownPedestrian>,
+    pub(super) lights: Troupe<TrafficLightSnapshot>,
+    pub(super) players: Troupe<Player>,
+    pub(super) local_player: Option<PlayerId>,
+    /// By an entity's index: its troupe and its id, since a despawn leaves no component to ask.
+    roles: Vec<(u8, u32)>,
+}
+
+#[derive(Debug)]
+pub(super) struct Troupe<T> {
+    pub(super) roster: Roster<(EntityId, T)>,
+    /// Entities whose id the game has used again, and whose forerunner's despawn is late.
+    understudies: Vec<(u32, EntityId)>,
+}
+
+/// A troupe of any kind.
+trait Company {
+    /// Returns the entity's id, if it is of this kind.
+    fn add(
+        &mut self,
+        display: &ReplicationClient,
+        entity: EntityId,
+        events: &mut Vec<CityEvent>,
+    ) -> Option<u32>;
+    fn change(
+        &mut self,
+        display: &ReplicationClient,
+        role: (u32, EntityId),
+        events: &mut Vec<CityEvent>,
+    );
+    fn remove(
+        &mut self,
+        display: &ReplicationClient,
+        role: (u32, EntityId),
+        events: &mut Vec<CityEvent>,
+    );
+}
+
+impl Cast {
+    pub(super) fn take_events(&mut self, display: &ReplicationClient, events: &mut Vec<CityEvent>) {
+        for event in display.events() {
+            match *event {
+                ClientEvent::Complete => events.push(CityEvent::Complete),
+                ClientEvent::Spawned { entity, .. } => self.add(display, entity, events),
+                ClientEvent::Despawned { entity, .. } => {
+                    if let Some((troupe, id)) = self.role(entity) {
+                        troupe.remove(display, (id, entity), events);
+                    }
+                }
+                ClientEvent::ComponentAdded(entity, _)
+                | ClientEvent::ComponentChanged(entity, _)
+                | ClientEvent::ComponentRemoved(entity, _) => {
+                    if let Some((troupe, id)) = self.role(entity) {
+                        troupe.change(display, (id, entity), events);
+                    }
+                }
+                ClientEvent::Event(entity, ref payload) => {
+                    let hit = payload.decode::<PedestrianRagdoll>().ok();
+                    let is_shown = |hit: &PedestrianRagdoll| {
+                        self.pedestrians.roster.get(hit.id.0).is_some_and(|shown| shown.0 == entity)
+                    };
+                    events.extend(hit.filter(is_shown).map(CityEvent::Ragdoll));
+                }
+                _ => {}
+            }
+        }
+        for event in events {
+            match *event {
+                CityEvent::LocalPlayerSpawned(id) => self.local_player = Some(id),
+                CityEvent::PlayerDespawned(id) if self.local_player == Some(id) => {
+                    self.local_player = None
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn add(&mut self, display: &ReplicationClient, entity: EntityId, events: &mut Vec<CityEvent>) {
+        let role = (0..)
+            .zip(self.troupes())
+            .find_map(|(kind, troupe)| Some((kind, troupe.add(display, entity, events)?)));
+        if let Some(role) = role {
+            self.roles.resize(self.roles.len().max(entity.index() + 1), (u8::MAX, 0));
+            self.roles[entity.index()] = role;
+        }
+    }
+
+    /// It may be that of an earlier entity with this index, which the troupe then notices.
+    fn role(&mut self, entity: EntityId) -> Option<(&mut dyn Company, u32)> {
+        let &(kind, id) = self.roles.get(entity.index())?;
+        Some((self.troupes().into_iter().nth(kind.into())?, id))
+    }
+
+    fn troupes(&mut self) -> [&mut dyn Company; 4] {
+        [&mut self.vehicles, &mut self.pedestrians, &mut self.lights, &mut self.players]
+    }
+}
+
+impl<T> Default for Troupe<T> {
+    fn default() -> Self {
+        Self { roster: Roster::default(), understudies: Vec::new() }
+    }
+}
+
+impl<T: Copy> Troupe<T> {
+    pub(super) fn get(&self, id: u32) -> Option<T> {
+        self.roster.get(id).map(|&(_, figure)| figure)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = T> {
+        self.roster.values().map(|&(_, figure)| figure)
+    }
+}
+
+impl<T: Figure> Company for Troupe<T> {
+    fn add(
+        &mut self,
+        display: &ReplicationClient,
+        entity: EntityId,
+        events: &mut Vec<CityEvent>,
+    ) -> Option<u32> {
+        let (id, figure) = T::read(display, entity)?;
+        if self.roster.get(id).is_some() {
+            self.understudies.push((id, entity));
+        } else {
+            self.roster.set(id, (entity, figure));
+            figure.spawned(display, events);
+        }
+        Some(id)
+    }
+
+    fn change(
+        &mut self,
+        display: &ReplicationClient,
+        (id, entity): (u32, EntityId),
+        events: &mut Vec<CityEvent>,
+    ) {
+        if let Some((_, shown)) = self.roster.get_mut(id).filter(|shown| shown.0 == entity)
+            && let Some((_, figure)) = T::read(display, entity).filter(|read| read.0 == id)
+        {
+            figure.changed(&std::mem::replace(shown, figure), events);
+        }
+    }
+
+    fn remove(
+        &mut self,
+        display: &ReplicationClient,
+        (id, entity): (u32, EntityId),
+        events: &mut Vec<CityEvent>,
+    ) {
+        self.understudies.retain(|&(_, waiting)| waiting != entity);
+        if self.roster.get(id).is_some_and(|shown| shown.0 == entity) {
+            self.roster.remove(id);
+            events.push(T::despawned(id));
+            let is_next =
+                |&(wanted, waiting): &(u32, EntityId)| wanted == id && display.is_spawned(waiting);
+            if let Some(index) = self.understudies.iter().position(is_next) {
+                let (_, next) = self.understudies.remove(index);
+                self.add(display, next, events);
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What a player does: walk, get in, drive and get out.
+
+use super::CityClient;
+use crate::character::WalkInput;
+use crate::city::systems::schema::{Claim, DriveInput, Leash, Pedals};
+use crate::city::{CityError, Player, Seat, VehicleExitRequest, VehicleId, VehicleSeatRequest};
+use crate::replication::{Axis, Pose};
+use crate::service::Network;
+use crate::wire::Angle16;
+
+/// An axis that has moved by no more than this has not changed, so a stick's noise costs nothing.
+const DEAD_BAND: f32 = 0.01;
+
+/// A driver's controls.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// From -1, to brake or reverse, to 1.
+    pub throttle: f32,
+    /// From -1 for left to 1 for right.
+    pub steering: f32,
+    /// From 0 to 1. It is pulled once it has moved from 0.
+    pub handbrake: f32,
+    /// Whether the horn is held.
+    pub horn: bool,
+}
+
+impl Controls {
+    pub(super) fn pedals(&self) -> Pedals {
+        let [throttle, steering] =
+            [self.throttle, self.steering].map(|axis| (axis * 127.0).round() as i8);
+        Pedals { throttle, steering, handbrake: self.handbrake > 0.0 }
+    }
+}
+
+/// The local player.
+impl CityClient {
+    /// Sets the controls on foot, until they are set again. In a vehicle they do nothing.
+    pub fn set_walking(&mut self, input: &WalkInput) -> Result<(), CityError> {
+        Ok(self.own.set_input(input)?)
+    }
+
+    /// Sets the controls at the wheel, until they are set again. Anywhere else they do nothing.
+    ///
+    /// An axis changes once it has moved by more than 0.01. Within that of rest it is exactly at
+    /// rest, and either end is always reached.
+    pub fn set_driving(&mut self, controls: Controls) -> Result<(), CityError> {
+        let Controls { throttle, steering, handbrake, horn } = controls;
+        if ![throttle, steering, handbrake].iter().all(|axis| axis.is_finite()) {
+            return Err(CityError::Invalid("controls must be finite"));
+        }
+        let held = self.controls;
+        self.controls = Controls {
+            throttle: settle(held.throttle, throttle),
+            steering: settle(held.steering, steering),
+            handbrake: settle(held.handbrake, handbrake),
+            horn,
+        };
+        Ok(self.own.set_input(&DriveInput { pedals: self.controls.pedals(), horn })?)
+    }
+
+    /// Asks for a seat. [`Entered`](super::CityEvent::Entered) or
+    /// [`EnterRefused`](super::CityEvent::EnterRefused) follows.
+    pub fn request_enter(
+        &mut self,
+        network: &mut Network,
+        vehicle: VehicleId,
+        seat: Seat,
+    ) -> Result<(), CityError> {
+        let player = self.own_player()?.id;
+        Ok(network.send_to_server(&VehicleSeatRequest { vehicle, player, seat })?)
+    }
+
+    /// Asks to get out. [`Exited`](super::CityEvent::Exited) or
+    /// [`ExitRefused`](super::CityEvent::ExitRefused) follows.
+    pub fn request_exit(&mut self, network: &mut Network) -> Result<(), CityError> {
+        let Player { id: player, occupancy, .. } = self.own_player()?;
+        let vehicle = occupancy.ok_or(CityError::Invalid("the player is on foot"))?.vehicle;
+        Ok(network.send_to_server(&VehicleExitRequest { vehicle, player })?)
+    }
+
+    /// Whether the server has made this client the [authority](crate::city::DrivingAuthority::Driver)
+    /// of the vehicle that it drives.
+    pub fn has_vehicle_authority(&self) -> bool {
+        self.own.controlled().is_some_and(|entity| self.own.get::<Leash>(entity).is_some())
+    }
+
+    /// Says where the engine's physics has that vehicle. Call it each frame, before the update.
+    pub fn claim_vehicle_pose(&mut self, pose: Pose) -> Result<(), CityError> {
+        if !self.has_vehicle_authority() {
+            return Err(CityError::Invalid("this client is the authority of no vehicle"));
+        }
+        if !pose.is_finite() {
+            return Err(CityError::Invalid("a pose must be finite"));
+        }
+        self.claimed = self.own.controlled();
+        let yaw = Angle16::from_degrees(pose.rotation.to_yaw_degrees(Axis::Y));
+        Ok(self.own.set_input(&Claim { is_made: true, position: pose.position, yaw })?)
+    }
+
+    /// A claim about one vehicle must not move the next.
+    pub(super) fn drop_stale_claim(&mut self) {
+        if self.claimed.take_if(|&mut vehicle| Some(vehicle) != self.own.controlled()).is_some() {
+            self.own.set_input(&Claim::default()).expect("the city added this input");
+        }
+    }
+
+    fn own_player(&self) -> Result<Player, CityError> {
+        self.cast
+            .local_player
+            .and_then(|id| self.cast.players.get(id.0))
+            .ok_or(CityError::NoLocalPlayer)
+    }
+}
+
+fn settle(held: f32, wanted: f32) -> f32 {
+    match wanted.clamp(-1.0, 1.0) {
+        wanted if wanted.abs() <= DEAD_BAND => 0.0,
+        wanted if wanted.abs() == 1.0 || held == 0.0 || (wanted - held).abs() > DEAD_BAND => wanted,
+        _ => held,
+    }
+}

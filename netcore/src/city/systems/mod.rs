@@ -1,0 +1,30 @@
+//! The whole multiplayer city, over replication and prediction.
+//!
+//! It uses only the crate's public API. `docs/city.md` is its manual.
+
+mod audio;
+mod caster;
+mod chassis;
+mod client;
+mod correction;
+mod error;
+mod geometry;
+mod physics;
+mod player;
+mod schema;
+mod server;
+
+pub use audio::{EngineModel, Sound, VehicleAudio};
+pub use caster::{InteractCaster, TargetChange};
+pub use chassis::Chassis;
+pub use client::{
+    CityClient, CityClientConfig, CityEvent, Controls, Fall, ShownPedestrian, ShownVehicle,
+};
+pub use correction::{Correction, CorrectionLimits};
+pub use error::CityError;
+pub use physics::{FlatGround, Physics};
+pub use player::{Occupancy, Player};
+pub use schema::{PEDESTRIAN, PLAYER, TRAFFIC_LIGHT, VEHICLE};
+pub use server::{
+    CityConfig, CityServer, CityServerEvent, DrivingAuthority, Obstacle, Rules, Sight,
+};
