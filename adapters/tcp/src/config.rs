@@ -1,5 +1,6 @@
 //! Settings for both ends.
 
+use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -27,6 +28,7 @@ pub struct TcpConfig {
     pub(crate) opening_timeout: Duration,
     pub(crate) idle_timeout: Duration,
     pub(crate) dual_stack: bool,
+    pub(crate) client_address: Option<SocketAddr>,
 }
 
 impl Default for TcpConfig {
@@ -39,6 +41,7 @@ impl Default for TcpConfig {
             opening_timeout: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(150),
             dual_stack: false,
+            client_address: None,
         }
     }
 }
@@ -91,6 +94,16 @@ impl TcpConfig {
     /// Whether a server bound to `[::]` also takes IPv4 clients. By default it does not, on any system.
     pub const fn with_dual_stack(self, dual_stack: bool) -> Self {
         Self { dual_stack, ..self }
+    }
+
+    /// The local address that a client connects from. By default the system picks it, and with port 0
+    /// it picks the port.
+    ///
+    /// TCP allows one connection between two addresses. If an earlier one has yet to end, the client
+    /// waits for that, for up to the opening timeout. On Linux, a port whose last client was also given
+    /// its address is usable as soon as the server has closed its side. Otherwise it may take minutes.
+    pub const fn with_client_address(self, address: SocketAddr) -> Self {
+        Self { client_address: Some(address), ..self }
     }
 
     /// The largest datagram.

@@ -30,6 +30,14 @@ pub enum TcpError {
         /// The system's answer.
         cause: io::Error,
     },
+    /// A client cannot use the local address that it was given.
+    #[error("cannot connect from {address}: {cause}")]
+    ClientAddress {
+        /// The local address.
+        address: SocketAddr,
+        /// What is wrong with it.
+        cause: io::Error,
+    },
     /// A client was given port 0.
     #[error("cannot connect to {0}: no server can have port 0")]
     PortZero(SocketAddr),

@@ -64,6 +64,11 @@ impl TcpClient {
     ) -> Result<Self, TcpError> {
         FramedClient::connect(address, config, framer(config)).map(Self)
     }
+
+    /// The address that it connects from, until the connection has failed or ended.
+    pub fn local_addr(&self) -> Option<SocketAddr> {
+        self.0.local_addr()
+    }
 }
 
 forward_transport!(TcpServer);

@@ -25,7 +25,8 @@ pub struct WebSocketConfig {
 }
 
 impl WebSocketConfig {
-    /// The datagram size, caps and timeouts. The opening timeout covers every handshake.
+    /// The datagram size, caps, timeouts and a client's own address. The opening timeout covers every
+    /// handshake.
     pub fn with_tcp(mut self, tcp: TcpConfig) -> Self {
         self.tcp = tcp;
         self

@@ -66,6 +66,11 @@ impl WebSocketClient {
         let framer = client_framer(&target, &config)?;
         Ok(Self(FramedClient::connect((target.host.as_str(), target.port), config.tcp, framer)?))
     }
+
+    /// The address that it connects from, until the connection has failed or ended.
+    pub fn local_addr(&self) -> Option<SocketAddr> {
+        self.0.local_addr()
+    }
 }
 
 forward_transport!(WebSocketServer);

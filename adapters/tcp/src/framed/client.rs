@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Debug};
 use std::io::{self, ErrorKind};
-use std::net::ToSocketAddrs;
+use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
@@ -53,13 +53,22 @@ impl FramedClient {
             return Err(TcpError::PortZero(address));
         }
         Ok(Self {
-            phase: Phase::Dialling(Dialer::new(addresses)),
+            phase: Phase::Dialling(Dialer::new(addresses, config.client_address)?),
             opening: Some(Opening::default()),
             intake: Intake::new(&config),
             reads_this_frame: 0,
             config,
             framer,
         })
+    }
+
+    /// The address that it connects from, until the connection has failed or ended.
+    pub fn local_addr(&self) -> Option<SocketAddr> {
+        match &self.phase {
+            Phase::Dialling(dialer) => dialer.local_addr(),
+            Phase::Connected(connection) => connection.local_addr(),
+            Phase::Ended(_) => None,
+        }
     }
 
     /// Moves towards an open connection, and gives it what was sent before.

@@ -1,7 +1,7 @@
 //! One stream: its framing, and what waits to be written.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::Shutdown;
+use std::net::{Shutdown, SocketAddr};
 use std::ops::Range;
 
 use mio::net::TcpStream;
@@ -45,6 +45,10 @@ impl Connection {
         let mut output = Vec::new();
         framing.decode(&mut &[][..], &mut Vec::new(), &mut output)?;
         Ok(Self { stream, framing: Some(framing), output, is_backed_up: false, can_write: true })
+    }
+
+    pub(super) fn local_addr(&self) -> Option<SocketAddr> {
+        self.stream.local_addr().ok()
     }
 
     pub(super) fn is_open(&self) -> bool {

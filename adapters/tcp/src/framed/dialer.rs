@@ -7,20 +7,39 @@ use std::time::Duration;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 use netcore::Instant;
+use socket2::Socket;
+
+use super::socket;
+use crate::TcpError;
 
 /// How long a silent address keeps the next one waiting. It covers one lost first segment.
 const TURN: Duration = Duration::from_secs(2);
 
 pub(super) struct Dialer {
     untried: std::vec::IntoIter<SocketAddr>,
+    from: Option<SocketAddr>,
     attempt: io::Result<Attempt>,
 }
 
 impl Dialer {
-    pub(super) fn new(addresses: Vec<SocketAddr>) -> Self {
+    pub(super) fn new(
+        mut addresses: Vec<SocketAddr>,
+        from: Option<SocketAddr>,
+    ) -> Result<Self, TcpError> {
+        addresses.retain(|to| from.is_none_or(|from| from.is_ipv4() == to.is_ipv4()));
+        let claim = |address| {
+            let other_version = || io::Error::other("the server is of the other IP version");
+            let bound = if addresses.is_empty() { Err(other_version()) } else { bind(address) };
+            bound.map_err(|cause| TcpError::ClientAddress { address, cause })
+        };
+        let bound = from.map(claim).transpose()?;
         let mut untried = addresses.into_iter();
         let first = untried.next().ok_or(ErrorKind::NotFound.into());
-        Self { untried, attempt: first.and_then(Attempt::begin) }
+        Ok(Self { untried, from, attempt: first.and_then(|to| Attempt::begin(to, bound)) })
+    }
+
+    pub(super) fn local_addr(&self) -> Option<SocketAddr> {
+        self.attempt.as_ref().ok()?.stream.local_addr().ok()
     }
 
     /// The stream, once there is one, or the last address's error. Neither may be followed by a call.
@@ -39,9 +58,14 @@ impl Dialer {
                 }
                 Err(error) => error,
             };
-            self.attempt = Attempt::begin(self.untried.next().ok_or(error)?);
+            let to = self.untried.next().ok_or(error)?;
+            self.attempt = Attempt::begin(to, self.from.map(bind).transpose()?);
         }
     }
+}
+
+fn bind(address: SocketAddr) -> io::Result<Socket> {
+    socket::bind(address, false)
 }
 
 struct Attempt {
@@ -49,22 +73,33 @@ struct Attempt {
     poll: Poll,
     events: Events,
     began_at: Option<Instant>,
+    /// The server, while an earlier connection to it from the same port is in the way.
+    held_up: Option<SocketAddr>,
 }
 
 impl Attempt {
-    fn begin(mut address: SocketAddr) -> io::Result<Self> {
+    fn begin(mut address: SocketAddr, bound: Option<Socket>) -> io::Result<Self> {
         // A server that listens on every address reports one of these, which here means this machine.
         match address.ip() {
             IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
             IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
             _ => {}
         }
-        let (poll, mut stream) = (Poll::new()?, TcpStream::connect(address)?);
+        let (has_begun, mut stream) = match bound {
+            Some(bound) => (socket::connect(&bound, address)?, TcpStream::from_std(bound.into())),
+            None => (true, TcpStream::connect(address)?),
+        };
+        let (poll, held_up) = (Poll::new()?, (!has_begun).then_some(address));
         poll.registry().register(&mut stream, Token(0), Interest::WRITABLE)?;
-        Ok(Self { stream, poll, events: Events::with_capacity(1), began_at: None })
+        Ok(Self { stream, poll, events: Events::with_capacity(1), began_at: None, held_up })
     }
 
     fn has_connected(&mut self) -> io::Result<bool> {
+        if let Some(to) = self.held_up {
+            // Not every system lets a socket connect again after a failure.
+            let bound = bind(self.stream.local_addr()?)?;
+            *self = Self { began_at: self.began_at, ..Self::begin(to, Some(bound))? };
+        }
         match self.poll.poll(&mut self.events, Some(Duration::ZERO)) {
             Err(error) if error.kind() != ErrorKind::Interrupted => return Err(error),
             _ if self.events.is_empty() => return Ok(false),

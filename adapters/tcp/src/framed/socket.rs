@@ -1,7 +1,7 @@
 //! Resolves names and sets sockets up.
 
 use std::fmt::Debug;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, ToSocketAddrs};
 
 use mio::net::{TcpListener, TcpStream};
@@ -18,23 +18,40 @@ const SEND_BUFFER_BYTES: usize = 64 << 10;
 /// The addresses of `name`: at least one, in the resolver's order.
 pub(super) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, TcpError> {
     let found = name.to_socket_addrs().map(Vec::from_iter).and_then(|addresses| {
-        let none = || io::Error::new(io::ErrorKind::NotFound, "it has no address");
+        let none = || io::Error::new(ErrorKind::NotFound, "it has no address");
         Some(addresses).filter(|addresses| !addresses.is_empty()).ok_or_else(none)
     });
     found.map_err(|cause| TcpError::Unresolved { name: format!("{name:?}"), cause })
 }
 
 pub(super) fn listen(address: SocketAddr, dual_stack: bool) -> io::Result<TcpListener> {
+    let socket = bind(address, dual_stack)?;
+    socket.listen(LISTEN_BACKLOG)?;
+    Ok(TcpListener::from_std(socket.into()))
+}
+
+pub(super) fn bind(address: SocketAddr, dual_stack: bool) -> io::Result<Socket> {
     let socket = Socket::new(Domain::for_address(address), Type::STREAM, Some(Protocol::TCP))?;
     if address.is_ipv6() {
         socket.set_only_v6(!dual_stack)?;
     }
-    // Lets a server restart at once. Windows allows that anyway, and there this would share the port.
+    // Lets a program restart at once. Windows allows that anyway, and there this would share the port.
     socket.set_reuse_address(cfg!(unix))?;
     socket.set_nonblocking(true)?;
     socket.bind(&address.into())?;
-    socket.listen(LISTEN_BACKLOG)?;
-    Ok(TcpListener::from_std(socket.into()))
+    Ok(socket)
+}
+
+/// Begins to connect. Returns `false` if an earlier connection between the two addresses is in the way.
+pub(super) fn connect(socket: &Socket, server: SocketAddr) -> io::Result<bool> {
+    let Err(error) = socket.connect(&server.into()) else { return Ok(true) };
+    match error.kind() {
+        #[cfg(unix)]
+        _ if error.raw_os_error() == Some(libc::EINPROGRESS) => Ok(true),
+        ErrorKind::WouldBlock => Ok(true),
+        ErrorKind::AddrInUse | ErrorKind::AddrNotAvailable => Ok(false),
+        _ => Err(error),
+    }
 }
 
 /// Has the system send at once and hold little, so that a backlog shows where it can be acted on.

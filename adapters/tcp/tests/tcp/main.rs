@@ -11,7 +11,8 @@ use streams::Loopback;
 fn loopback() -> Loopback<TcpServer, TcpClient> {
     Loopback::new(
         || TcpServer::bind("127.0.0.1:0").unwrap(),
-        |server| TcpClient::connect(server.local_addr()).unwrap(),
+        |server, config| TcpClient::connect_with(server.local_addr(), config).unwrap(),
+        TcpClient::local_addr,
     )
 }
 
@@ -28,6 +29,11 @@ fn a_backed_up_stream_sheds_unreliable_messages_and_keeps_reliable_ones() {
 #[test]
 fn what_is_queued_survives_close_and_drop() {
     loopback().expect_last_words_to_arrive();
+}
+
+#[test]
+fn a_client_restarts_on_its_port_again_and_again() {
+    loopback().expect_restarts_on_one_port();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What every stream transport is tested for. The WebSocket tests include this file too.
 
 use std::io::{ErrorKind, Read};
-use std::net::TcpStream;
+use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
 use netcore::conformance::{self, Harness};
@@ -9,9 +9,14 @@ use netcore::transport::{Arrival, Peer, Transport, TransportError};
 use netcore::{
     Channel, Event, Instant, Message, NetworkService, Protocol, Recipient, Seed, ServerConfig,
 };
+use netcore_tcp::TcpConfig;
 use netcore_test_support::{allocations_during, live_bytes};
 
 pub(crate) const NOW: Instant = Instant::ZERO;
+
+pub(crate) fn any_port() -> SocketAddr {
+    ([127, 0, 0, 1], 0).into()
+}
 
 /// Repeats `step` until it gives a value.
 #[track_caller]
@@ -108,9 +113,12 @@ pub(crate) fn seeded() -> proptest::test_runner::Config {
     proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
 }
 
+type Connect<S, C> = dyn Fn(&S, TcpConfig) -> C;
+
 pub(crate) struct Loopback<S, C> {
     bind: Box<dyn Fn() -> S>,
-    connect: Box<dyn Fn(&S) -> C>,
+    connect: Box<Connect<S, C>>,
+    client_address: fn(&C) -> Option<SocketAddr>,
     began: std::time::Instant,
 }
 
@@ -123,7 +131,15 @@ impl<S: Transport, C: Transport> Harness for Loopback<S, C> {
     }
 
     fn client(&mut self, server: &mut S) -> Result<C, TransportError> {
-        Ok((self.connect)(server))
+        Ok(self.connect_from(server, any_port()))
+    }
+
+    fn restart_client(&mut self, old: C, server: &mut S) -> Option<Result<C, TransportError>> {
+        let address = (self.client_address)(&old).unwrap();
+        drop(old);
+        let new = self.connect_from(server, address);
+        assert_eq!((self.client_address)(&new), Some(address));
+        Some(Ok(new))
     }
 
     fn wait(&mut self, duration: Duration) -> Duration {
@@ -144,22 +160,51 @@ struct Numbered<'a> {
 }
 
 impl<S: Transport, C: Transport> Loopback<S, C> {
-    pub(crate) fn new(bind: impl Fn() -> S + 'static, connect: impl Fn(&S) -> C + 'static) -> Self {
-        Self { bind: Box::new(bind), connect: Box::new(connect), began: std::time::Instant::now() }
+    pub(crate) fn new(
+        bind: impl Fn() -> S + 'static,
+        connect: impl Fn(&S, TcpConfig) -> C + 'static,
+        client_address: fn(&C) -> Option<SocketAddr>,
+    ) -> Self {
+        let (bind, connect) = (Box::new(bind), Box::new(connect));
+        Self { bind, connect, client_address, began: std::time::Instant::now() }
+    }
+
+    fn connect_from(&self, server: &S, address: SocketAddr) -> C {
+        (self.connect)(server, TcpConfig::default().with_client_address(address))
     }
 
     fn pair(&self) -> (S, C, Peer) {
         let mut server = (self.bind)();
-        let mut client = (self.connect)(&server);
+        let mut client = (self.connect)(&server, TcpConfig::default());
         let peer = greet(&mut server, &mut client);
         (server, client, peer)
     }
 
     pub(crate) fn expect_conformance(self) {
         let report = conformance::check(self).unwrap();
-        // The system picks a new port for each of these clients.
-        let not_run: Vec<_> = report.not_run().collect();
-        assert_eq!(not_run, ["a_client_restarts_from_the_same_address"]);
+        assert_eq!(report.not_run().count(), 0, "{report}");
+    }
+
+    /// Whichever side ends the old connection, and whether or not the server has noticed.
+    pub(crate) fn expect_restarts_on_one_port(&self) {
+        let mut server = (self.bind)();
+        let mut client = self.connect_from(&server, any_port());
+        let address = (self.client_address)(&client).unwrap();
+        for round in 0..60 {
+            let peer = greet(&mut server, &mut client);
+            assert_eq!(peer, Peer::Address(address));
+            server.send(NOW, peer, &[round]);
+            server.flush(NOW).unwrap();
+            let reply = eventually(|| frame(&mut client, NOW).pop());
+            assert_eq!(reply, (Peer::Server, Some(vec![round])));
+            match round % 3 {
+                0 => server.close(peer),
+                1 => server.send(NOW, peer, b"never read"),
+                _ => {}
+            }
+            drop(client);
+            client = self.connect_from(&server, address);
+        }
     }
 
     pub(crate) fn expect_shedding_when_backed_up(&self) {
@@ -173,7 +218,9 @@ impl<S: Transport, C: Transport> Loopback<S, C> {
         let mut config = ServerConfig::default();
         config.connection.initial_bits_per_second = config.connection.max_bits_per_second;
         let (listener, mut now) = ((self.bind)(), NOW);
-        client.start_client((self.connect)(&listener), Default::default()).unwrap();
+        client
+            .start_client((self.connect)(&listener, TcpConfig::default()), Default::default())
+            .unwrap();
         server.start_server(listener, config).unwrap();
         let mut run = |service: &mut NetworkService, heard: &mut Vec<(Channel, u32)>| {
             now += Duration::from_micros(100);

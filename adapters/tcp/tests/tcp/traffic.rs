@@ -8,7 +8,7 @@ use netcore::transport::{Peer, Transport};
 use netcore_tcp::{TcpClient, TcpConfig, TcpServer};
 use socket2::{Domain, Socket, Type};
 
-use crate::streams::{NOW, eventually, frame, greet};
+use crate::streams::{NOW, any_port, eventually, frame, greet};
 
 /// A socket that holds its port, so that no other test can take it.
 fn bound(address: SocketAddr) -> (Socket, SocketAddr) {
@@ -16,10 +16,6 @@ fn bound(address: SocketAddr) -> (Socket, SocketAddr) {
     socket.bind(&address.into()).unwrap();
     let address = socket.local_addr().unwrap().as_socket().unwrap();
     (socket, address)
-}
-
-fn any_port() -> SocketAddr {
-    ([127, 0, 0, 1], 0).into()
 }
 
 #[test]
@@ -85,6 +81,21 @@ fn a_client_that_is_back_on_the_same_port_is_served() {
 }
 
 #[test]
+fn a_client_waits_for_its_port_until_the_opening_timeout() {
+    let mut server = TcpServer::bind("127.0.0.1:0").unwrap();
+    let to = server.local_addr();
+    let from = |own| TcpClient::connect_with(to, TcpConfig::default().with_client_address(own));
+    let mut holder = from(any_port()).unwrap();
+    let peer = greet(&mut server, &mut holder);
+    let [mut hasty, mut patient] = [(); 2].map(|()| from(holder.local_addr().unwrap()).unwrap());
+    assert_eq!([frame(&mut hasty, NOW), frame(&mut patient, NOW)], [[], []]);
+    assert_eq!(frame(&mut hasty, NOW + Duration::from_secs(10)), [(Peer::Server, None)]);
+    assert_eq!(hasty.local_addr(), None);
+    drop(holder);
+    assert_eq!(greet(&mut server, &mut patient), peer);
+}
+
+#[test]
 fn both_ip_versions_and_a_host_name_work() {
     for address in ["127.0.0.1:0", "[::1]:0", "localhost:0"] {
         let mut server = TcpServer::bind(address).unwrap();
@@ -99,10 +110,13 @@ fn bad_addresses_and_settings_are_explained() {
     let server = TcpServer::bind("127.0.0.1:0").unwrap();
     let bind = |config| TcpServer::bind_with("127.0.0.1:0", config).unwrap_err();
     let config = TcpConfig::default();
+    let from = |own| TcpClient::connect_with(server.local_addr(), config.with_client_address(own));
     for (error, text) in [
         (TcpServer::bind(server.local_addr()).unwrap_err(), "the port is already in use"),
         (TcpClient::connect("127.0.0.1").unwrap_err(), "cannot resolve \"127.0.0.1\""),
         (TcpClient::connect("127.0.0.1:0").unwrap_err(), "no server can have port 0"),
+        (from(server.local_addr()).unwrap_err(), "cannot connect from 127.0.0.1"),
+        (from("[::1]:0".parse().unwrap()).unwrap_err(), "the other IP version"),
         (bind(config.with_max_datagram_bytes(65_536)), "outside 380 to 65535"),
         (bind(config.with_send_queue_bytes(1)), "must hold a datagram"),
         (bind(config.with_max_connections(0)), "at least 1"),

@@ -26,7 +26,11 @@ fn connect(server: &WebSocketServer, config: &WebSocketConfig) -> WebSocketClien
 fn loopback() -> Loopback<WebSocketServer, WebSocketClient> {
     let config = certified("127.0.0.1");
     let trusting = config.clone();
-    Loopback::new(move || bind(&config), move |server| connect(server, &trusting))
+    Loopback::new(
+        move || bind(&config),
+        move |server, tcp| connect(server, &trusting.clone().with_tcp(tcp)),
+        WebSocketClient::local_addr,
+    )
 }
 
 #[test]
@@ -38,6 +42,11 @@ fn websocket_over_tls_conforms() {
 fn back_pressure_and_last_words_get_through_tls() {
     loopback().expect_shedding_when_backed_up();
     loopback().expect_last_words_to_arrive();
+}
+
+#[test]
+fn a_client_restarts_on_its_port_again_and_again() {
+    loopback().expect_restarts_on_one_port();
 }
 
 /// rustls allocates to seal each record and to open it, and resizes a buffer as the reads fall.
