@@ -36,6 +36,8 @@ mod config;
 mod counters;
 mod error;
 mod inbox;
+#[cfg(target_os = "linux")]
+mod metadata;
 mod outbox;
 mod reply_sources;
 #[cfg(target_os = "linux")]

@@ -40,11 +40,10 @@ impl Socket {
         ask_for_buffer(config.send_buffer_bytes, |bytes| socket.set_send_buffer_size(bytes));
         socket.bind(&address.into())?;
         let handle = UdpSocket::from(socket);
-        Ok(Self {
-            state: UdpSocketState::new((&handle).into())?,
-            local_address: handle.local_addr()?,
-            handle,
-        })
+        let (state, local_address) = (UdpSocketState::new((&handle).into())?, handle.local_addr()?);
+        #[cfg(target_os = "linux")]
+        crate::metadata::decline_unused(&handle, local_address);
+        Ok(Self { handle, state, local_address })
     }
 
     pub(crate) fn receive_buffer_bytes(&self) -> io::Result<usize> {
