@@ -52,7 +52,11 @@ impl CryptoResolver for SeededResolver {
     }
 
     fn resolve_cipher(&self, choice: &CipherChoice) -> Option<Box<dyn Cipher>> {
-        DefaultResolver.resolve_cipher(choice)
+        #[cfg(target_os = "linux")]
+        let resolver = snow::resolvers::RingResolver;
+        #[cfg(not(target_os = "linux"))]
+        let resolver = DefaultResolver;
+        resolver.resolve_cipher(choice)
     }
 }
 
