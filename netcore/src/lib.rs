@@ -36,6 +36,7 @@ pub mod connection;
 pub mod hit;
 #[cfg(feature = "prediction")]
 pub mod prediction;
+mod prefetch;
 #[cfg(feature = "replication")]
 pub mod replication;
 pub mod service;

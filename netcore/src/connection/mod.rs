@@ -33,8 +33,10 @@ pub use channel::{Channel, Delivery};
 pub(crate) use config::MIN_CLIENT_MESSAGE_BYTES;
 pub use config::{ConnectionConfig, Encryption, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 pub(crate) use handshake::{Attempt, Dialer, Gate, Knock, is_sealed};
+#[cfg(feature = "replication")]
+pub(crate) use link::Outcome;
 pub(crate) use link::{
-    ClockReading, Connection, Outcome, Path, Reading, Refusal, Scratch, max_unreliable_bytes,
+    ClockReading, Connection, Path, Reading, Refusal, Scratch, max_unreliable_bytes,
 };
 pub(crate) use queue::{Deliveries, MAX_RECORD_HEADER_BYTES};
 pub use reason::{DisconnectReason, Rejection};

@@ -1,5 +1,3 @@
-const MAX_LISTED: usize = 768;
-
 /// A set of handles.
 #[derive(Clone, Debug, Default)]
 pub(super) struct BitSet {
@@ -16,9 +14,18 @@ impl BitSet {
         self.words[handle / 64] |= 1 << (handle % 64);
     }
 
+    /// Inserts or removes the handle, and returns whether it was there.
     #[inline]
-    pub(super) fn remove(&mut self, handle: usize) {
-        self.words[handle / 64] &= !(1 << (handle % 64));
+    pub(super) fn replace(&mut self, handle: usize, is_in: bool) -> bool {
+        let (word, bit) = (&mut self.words[handle / 64], 1 << (handle % 64));
+        let before = *word;
+        *word = if is_in { before | bit } else { before & !bit };
+        before & bit != 0
+    }
+
+    #[inline]
+    pub(super) fn words(&self) -> impl Iterator<Item = u64> {
+        self.words.iter().copied()
     }
 
     #[inline]
@@ -41,114 +48,65 @@ pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A set that is also a sorted list while it is small, so that going through it costs a client with
-/// a narrow view the same in a world of any size.
-#[derive(Debug)]
-pub(super) struct HandleSet {
-    bits: BitSet,
-    count: usize,
-    list: Vec<u32>,
-    is_listed: bool,
-}
-
-impl Default for HandleSet {
-    fn default() -> Self {
-        Self {
-            bits: BitSet::default(),
-            count: 0,
-            list: Vec::with_capacity(MAX_LISTED),
-            is_listed: true,
-        }
-    }
-}
-
-impl HandleSet {
-    pub(super) fn grow(&mut self, handles: usize) {
-        self.bits.grow(handles);
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.count
-    }
-
-    #[inline]
-    pub(super) fn contains(&self, handle: usize) -> bool {
-        self.count != 0 && self.bits.contains(handle)
-    }
-
-    pub(super) fn insert(&mut self, handle: usize) {
-        if self.contains(handle) {
-            return;
-        }
-        self.bits.insert(handle);
-        self.count += 1;
-        self.is_listed &= self.count <= MAX_LISTED;
-        if self.is_listed {
-            self.list.insert(self.place(handle), handle as u32);
-        }
-    }
-
-    pub(super) fn remove(&mut self, handle: usize) {
-        if !self.contains(handle) {
-            return;
-        }
-        self.bits.remove(handle);
-        self.count -= 1;
-        if self.is_listed {
-            self.list.remove(self.place(handle));
-        } else if self.count <= MAX_LISTED / 2 {
-            self.list.clear();
-            append_ones(self.bits.words.iter().copied(), &mut self.list);
-            self.is_listed = true;
-        }
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.bits.clear();
-        self.list.clear();
-        (self.count, self.is_listed) = (0, true);
-    }
-
-    /// Replaces `out` with the members, in order.
-    pub(super) fn copy_to(&self, out: &mut Vec<u32>) {
-        out.clear();
-        if self.is_listed {
-            out.extend(&self.list)
-        } else {
-            append_ones(self.bits.words.iter().copied(), out)
-        }
-    }
-
-    /// Replaces `out` with the members that are also in `filter`, and all of `extra`, in order.
-    pub(super) fn filter_and_join(&self, filter: &BitSet, extra: &Self, out: &mut Vec<u32>) {
-        out.clear();
-        if !(self.is_listed && extra.is_listed) {
-            let words = self.bits.words.iter().zip(&filter.words).zip(&extra.bits.words);
-            return append_ones(words.map(|((own, filter), extra)| own & filter | extra), out);
-        }
-        // Without a branch, which would be wrong at every member that passes.
-        out.resize(self.count + 1, 0);
-        let mut kept = 0;
-        for &handle in &self.list {
-            out[kept] = handle;
-            kept += usize::from(filter.contains(handle as usize));
-        }
-        out.truncate(kept);
-        if extra.count != 0 {
-            out.extend(&extra.list);
-            out.sort_unstable();
-            out.dedup();
-        }
-    }
-
-    fn place(&self, handle: usize) -> usize {
-        self.list.partition_point(|&other| (other as usize) < handle)
-    }
-}
-
 #[inline]
-fn append_ones(words: impl Iterator<Item = u64>, out: &mut Vec<u32>) {
+pub(super) fn append_ones(words: impl Iterator<Item = u64>, out: &mut Vec<u32>) {
     for (word, bits) in words.enumerate() {
         ones(bits).for_each(|bit| out.push((word * 64 + bit) as u32));
     }
+}
+
+/// A set of handles that is replaced whole, in a time that does not depend on the world's size.
+#[derive(Debug, Default)]
+pub(super) struct Marks {
+    /// A handle is in the set if it has the current stamp.
+    stamps: Vec<u8>,
+    current: u8,
+}
+
+impl Marks {
+    pub(super) fn replace(&mut self, members: &[u32], handles: usize) {
+        if self.current == u8::MAX {
+            self.stamps.clear();
+            self.current = 0;
+        }
+        self.current += 1;
+        self.stamps.resize(handles, 0);
+        let (stamps, current) = (self.stamps.as_mut_slice(), self.current);
+        let mut mark = |handle: u32| stamps[handle as usize] = current;
+        // In batches, for processors whose loads wait until they know where earlier stores go.
+        let (batches, rest) = members.as_chunks::<8>();
+        batches.iter().for_each(|&batch| batch.into_iter().for_each(&mut mark));
+        rest.iter().copied().for_each(mark);
+    }
+
+    #[inline]
+    pub(super) fn contains(&self, handle: u32) -> bool {
+        self.stamps[handle as usize] == self.current
+    }
+}
+
+/// A bit for each of up to 64 items, set if it passes.
+///
+/// Filtering through such words takes no branch and no store for an item that fails.
+#[inline]
+pub(super) fn word_of<T>(items: &[T], passes: impl Fn(&T) -> bool) -> u64 {
+    items.iter().rfold(0, |word, item| word << 1 | u64::from(passes(item)))
+}
+
+#[inline]
+pub(super) fn passing<T>(items: &[T], passes: impl Fn(&T) -> bool) -> impl Iterator<Item = &T> {
+    items.chunks(64).flat_map(move |chunk| ones(word_of(chunk, &passes)).map(|place| &chunk[place]))
+}
+
+#[inline]
+pub(super) fn keep_passing(handles: &mut Vec<u32>, passes: impl Fn(usize) -> bool) {
+    let mut count = 0;
+    for first in (0..handles.len()).step_by(64) {
+        let chunk = &handles[first..handles.len().min(first + 64)];
+        for place in ones(word_of(chunk, |&handle| passes(handle as usize))) {
+            handles[count] = handles[first + place];
+            count += 1;
+        }
+    }
+    handles.truncate(count);
 }

@@ -68,4 +68,8 @@ pub use party::{ClientId, ClientInfo, Party, Recipient, Side};
 pub use protocol::Protocol;
 pub use receiver::{Context, Receiver, ReceiverId};
 #[cfg(feature = "replication")]
-pub(crate) use {catalog::Key, protocol::Definition};
+pub(crate) use {
+    catalog::Key,
+    network::{Encoder, Line, Lines},
+    protocol::Definition,
+};

@@ -236,3 +236,32 @@ fn a_resend_brings_everything_again_and_disturbs_nothing() {
     rig.run(secs(2));
     assert!(rig.clients[0].shown() == cars && rig.clients[0].is_complete());
 }
+
+#[test]
+fn a_view_that_widens_and_narrows_over_a_lossy_link_keeps_what_it_sees_right() {
+    let mut rig =
+        Rig::serving(|config| config.sees_all_at_first = false).joined([distant().with_loss(0.1)]);
+    let cars: Vec<_> = (0..3000).map(|_| rig.server.spawn(CAR).unwrap()).collect();
+    for (number, &car) in cars.iter().enumerate() {
+        rig.server.set_pose(car, at((number * 7 % 3000) as f32)).unwrap();
+    }
+    let client = rig.clients[0].id();
+    for (round, radius_m) in (0..).zip([100.0, 5000.0, 100.0, 900.0, 20.0, 300.0]) {
+        // The view passes through other sizes while records are in flight.
+        for passing_m in [2000.0, 50.0, radius_m] {
+            rig.server.set_viewpoints(client, &[around(1500.0, passing_m)]).unwrap();
+            for (number, &car) in (0..).zip(&cars) {
+                rig.server.set(car, &Health((number + round + passing_m as u32) % 100)).unwrap();
+            }
+            rig.run(ms(150));
+        }
+        rig.run(secs(4));
+        for &car in &cars {
+            let metres = (rig.server.pose(car).unwrap().position[0] - 1500.0).abs();
+            match rig.clients[0].get::<Health>(car) {
+                None => assert!(metres > radius_m, "{metres} in round {round}"),
+                shown => assert!(metres <= radius_m * 1.05 && shown == rig.server.get(car)),
+            }
+        }
+    }
+}

@@ -234,3 +234,31 @@ fn an_idle_connection_stays_up_on_a_few_bytes() {
     assert!(sent.bytes / 120 < 250, "{sent:?}");
     assert_eq!((rig.server.take_log(), rig.clients[0].take_log()), (vec![], vec![]));
 }
+
+/// The client's datagrams in two seconds of 5 ms frames, in which the server sends every 50 ms.
+fn client_datagrams(servers_channel: Channel, frames_per_input: u32) -> u64 {
+    let mut rig = Rig::connected(perfect());
+    rig.frame = ms(5);
+    let mut before = 0;
+    for frame in 0..800 {
+        if frame == 400 {
+            before = rig.clients[0].stats(Party::Server).unwrap().sent.count;
+        }
+        if frame % frames_per_input == 0 {
+            rig.clients[0].send_on(Channel::UNRELIABLE, Recipient::Server, &Note(frame)).unwrap();
+        }
+        if frame % 10 == 0 {
+            rig.server.send_on(servers_channel, Recipient::AllClients, &Note(frame)).unwrap();
+        }
+        rig.step();
+    }
+    assert_eq!(rig.server.stats(rig.clients[0].id()).unwrap().lost_datagrams, 0);
+    rig.clients[0].stats(Party::Server).unwrap().sent.count - before
+}
+
+#[test]
+fn acks_of_unreliable_data_ride_on_frequent_input_and_others_do_not_wait() {
+    assert_eq!(client_datagrams(Channel::UNRELIABLE, 4), 100);
+    assert_eq!(client_datagrams(Channel::RELIABLE_ORDERED, 4), 100 + 40);
+    assert_eq!(client_datagrams(Channel::UNRELIABLE, 20), 20 + 40);
+}

@@ -18,6 +18,7 @@ use super::packet::{ReceivedPackets, SentPackets};
 use super::queue::{Reassembly, ReliableQueue, UnreliableQueue, chunks_for};
 use super::security::{MAX_SEAL_BYTES, Protection};
 use super::{Channel, ConnectionConfig, ConnectionStats, DisconnectReason, MAX_DATAGRAM_BYTES};
+use crate::prefetch::prefetch_line;
 use crate::time::{Instant, TickRate};
 use crate::transport::Description;
 
@@ -60,6 +61,7 @@ pub(crate) struct Outcome {
     pub(crate) arrived: bool,
 }
 
+/// What few packets touch is boxed, because a server fetches all the rest for each.
 pub(crate) struct Connection {
     config: ConnectionConfig,
     terms: Terms,
@@ -79,14 +81,14 @@ pub(crate) struct Connection {
     received: ReceivedPackets,
     reassembly: Reassembly,
     /// The last packet that each sequenced lane was delivered from.
-    newest_sequenced: [u64; 32],
+    newest_sequenced: Box<[u64; 32]>,
 
     round_trip: RoundTrip,
     congestion: Congestion,
     budget: Budget,
     liveness: Liveness,
     next_clock_at: Instant,
-    goodbye: Option<Goodbye>,
+    goodbye: Option<Box<Goodbye>>,
     /// The peer's reason, which waits for this many chunks in all.
     peer_goodbye: Option<(DisconnectReason, u64)>,
     stats: ConnectionStats,
@@ -107,7 +109,7 @@ impl Connection {
             outcomes: Vec::new(),
             received: ReceivedPackets::default(),
             reassembly: Reassembly::default(),
-            newest_sequenced: [0; 32],
+            newest_sequenced: Box::default(),
             round_trip: RoundTrip::default(),
             congestion: Congestion::new(config),
             budget: Budget::default(),
@@ -169,7 +171,23 @@ impl Connection {
         Ok(())
     }
 
+    /// Starts fetching the ends of the queues that every packet passes through.
+    #[inline]
+    pub(crate) fn prefetch_queues(&self) {
+        self.sent.prefetch();
+        self.reliable.prefetch();
+        self.unreliable.prefetch();
+        prefetch_line(self.outcomes.as_ptr());
+    }
+
+    /// How much more reliable data would fill one of so many parts of its queue.
+    #[cfg(feature = "replication")]
+    pub(crate) fn reliable_room_bytes(&self, parts_of_queue: usize) -> usize {
+        (self.terms.queue_bytes / parts_of_queue).saturating_sub(self.reliable.queued_bytes())
+    }
+
     /// What has become of tracked messages since the last call.
+    #[cfg(feature = "replication")]
     pub(crate) fn take_outcomes(&mut self, now: Instant) -> impl Iterator<Item = Outcome> {
         self.find_losses(now);
         self.outcomes.reserve(16);
@@ -214,7 +232,7 @@ impl Connection {
         };
         // Both ends of a host's own connection stall together, so its silence means nothing.
         let is_silent = self.metered && self.liveness.has_expired(now, &self.config);
-        is_silent || self.goodbye.as_ref().is_some_and(gave_up)
+        is_silent || self.goodbye.as_deref().is_some_and(gave_up)
     }
 
     /// Says goodbye after all that is queued has arrived.
@@ -222,14 +240,14 @@ impl Connection {
         if !self.admitted {
             return self.close_at_once(now, reason);
         }
-        self.goodbye = Some(Goodbye::new(now, reason, self.reliable.total_chunks()));
+        self.goodbye = Some(Box::new(Goodbye::new(now, reason, self.reliable.total_chunks())));
     }
 
     /// Says goodbye, and drops all that is queued.
     pub(crate) fn close_at_once(&mut self, now: Instant, reason: &DisconnectReason) {
         self.reliable = ReliableQueue::default();
         self.unreliable = UnreliableQueue::default();
-        self.goodbye = Some(Goodbye::new(now, reason, 0));
+        self.goodbye = Some(Box::new(Goodbye::new(now, reason, 0)));
     }
 
     pub(crate) fn note_dropped_message(&mut self) {

@@ -81,12 +81,13 @@ impl Connection {
     ) -> Result<Receipt, DecodeError> {
         let (mut tick, mut round_trip, mut clock) = (0, None, None);
         let (mut elicits_ack, mut has_messages, mut loading) = (false, false, false);
-        let mut has_ack = false;
+        let (mut has_ack, mut has_chunks) = (false, false);
         let ignores_messages = self.goodbye.is_some() || packet.over_rate_limit;
         while !frames.is_empty() {
             let frame = Frame::read(&mut frames)?;
             elicits_ack |= frame.elicits_ack();
             has_messages |= frame.holds_messages();
+            has_chunks |= matches!(frame, Frame::Chunk(_));
             match frame {
                 Frame::Records { .. } | Frame::Chunk(_) if ignores_messages => {}
                 Frame::Records { channel, records } => {
@@ -133,7 +134,7 @@ impl Connection {
         }
         // Even for an ignored packet: the ack shows it missing, and that we are still here.
         if elicits_ack {
-            self.received.owe_ack();
+            self.received.owe_ack(has_chunks);
         }
         let (arrived, leaving) = (self.reassembly.total_chunks(), self.goodbye.is_some());
         let end = self.peer_goodbye.take_if(|(_, chunks)| leaving || arrived >= *chunks);

@@ -37,6 +37,9 @@ impl Connection {
         self.find_losses(now);
         let reliable_bytes = self.reliable.unsent_bytes();
         let unreliable_bytes = if self.admitted { self.unreliable.queued_bytes() } else { 0 };
+        if unreliable_bytes > 0 {
+            self.received.note_ride(now);
+        }
         self.budget.refill(
             now,
             self.bytes_per_second(),

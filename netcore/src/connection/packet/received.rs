@@ -8,6 +8,8 @@ const WINDOW_WORDS: usize = WINDOW_PACKETS as usize / 64;
 const ACKS_PER_PACKET: usize = 6;
 /// A game loop that spins must not answer every packet with one of its own.
 const MIN_ACK_INTERVAL: Duration = Duration::from_millis(8);
+/// A side that sends unreliable messages this often lets its acks wait as long for the next of them.
+const MAX_RIDE_WAIT: Duration = Duration::from_millis(36);
 const MAX_PACKETS_PER_ACK: u32 = 32;
 
 /// Which of the peer's packets have arrived: the guard against replay, and the source of acks.
@@ -23,7 +25,11 @@ pub(crate) struct ReceivedPackets {
     lowest_news: [u64; ACKS_PER_PACKET],
     packets_owed_an_ack: u32,
     next_ack_at: Instant,
-    older: [u8; WINDOW_PACKETS as usize / 8],
+    /// When unreliable messages last left, and whether that was soon after the time before.
+    last_ride: Option<(Instant, bool)>,
+    /// The peer's resends wait on the ack that is owed.
+    is_urgent: bool,
+    older: Box<[u8; WINDOW_PACKETS as usize / 8]>,
 }
 
 impl Default for ReceivedPackets {
@@ -36,7 +42,9 @@ impl Default for ReceivedPackets {
             lowest_news: [u64::MAX; ACKS_PER_PACKET],
             packets_owed_an_ack: 0,
             next_ack_at: Instant::ZERO,
-            older: [0; _],
+            last_ride: None,
+            is_urgent: false,
+            older: Box::new([0; _]),
         }
     }
 }
@@ -66,19 +74,29 @@ impl ReceivedPackets {
         self.lowest_news[0] = self.lowest_news[0].min(number);
     }
 
-    pub(crate) fn owe_ack(&mut self) {
+    pub(crate) fn owe_ack(&mut self, is_urgent: bool) {
         self.packets_owed_an_ack = self.packets_owed_an_ack.saturating_add(1);
+        self.is_urgent |= is_urgent;
+    }
+
+    /// Notes that unreliable messages leave now.
+    pub(crate) fn note_ride(&mut self, now: Instant) {
+        let is_steady = self.last_ride.is_some_and(|(then, _)| now - then <= MAX_RIDE_WAIT);
+        self.last_ride = Some((now, is_steady));
     }
 
     /// The acknowledgement to send, if one is owed and it is time, or a packet is leaving anyway.
     pub(crate) fn take_ack(&mut self, now: Instant, rides_free: bool) -> Option<Ack<'_>> {
+        let ride_is_near =
+            self.last_ride.is_some_and(|(then, is_steady)| is_steady && now - then < MAX_RIDE_WAIT);
         let is_time = rides_free
-            || now >= self.next_ack_at
+            || (now >= self.next_ack_at && (self.is_urgent || !ride_is_near))
             || self.packets_owed_an_ack >= MAX_PACKETS_PER_ACK;
         if self.packets_owed_an_ack == 0 || !is_time {
             return None;
         }
         (self.packets_owed_an_ack, self.next_ack_at) = (0, now + MIN_ACK_INTERVAL);
+        self.is_urgent = false;
         let largest = self.end.checked_sub(1)?;
         let lowest = self.lowest_news.into_iter().fold(largest, u64::min);
         let lowest = lowest.max(self.end.saturating_sub(WINDOW_PACKETS));

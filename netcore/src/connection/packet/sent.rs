@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use super::{Ack, WINDOW_PACKETS};
 use crate::connection::Channel;
+use crate::prefetch::prefetch_ends;
 use crate::time::Instant;
 use crate::wire::DecodeError;
 
@@ -70,6 +71,12 @@ struct LargestAck {
 }
 
 impl SentPackets {
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch_ends(&self.packets);
+        prefetch_ends(&self.chunks);
+    }
+
     pub(crate) fn next_number(&self) -> u64 {
         self.first_number + self.packets.len() as u64
     }

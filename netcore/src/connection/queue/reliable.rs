@@ -4,6 +4,7 @@ use super::blocks::{Block, Blocks};
 use super::{CHUNK_BYTES, FIRST_LANE_CHUNKS};
 use crate::connection::Channel;
 use crate::connection::packet::{Chunk, ChunkId, Fragment, Frame, FrameWriter};
+use crate::prefetch::prefetch;
 
 /// Reliable messages, from their send until they are acknowledged.
 #[derive(Debug, Default)]
@@ -38,6 +39,11 @@ struct QueuedChunk {
 }
 
 impl ReliableQueue {
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch(self.lanes.as_slice());
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.blocks.in_use() == 0
     }

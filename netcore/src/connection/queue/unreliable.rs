@@ -1,5 +1,6 @@
 use crate::connection::packet::{ChunkId, Frame, FrameWriter};
 use crate::connection::{Channel, parse};
+use crate::prefetch::prefetch_line;
 
 /// Unreliable and sequenced messages, from their send to the next flush.
 #[derive(Debug, Default)]
@@ -20,6 +21,13 @@ struct QueuedRun {
 }
 
 impl UnreliableQueue {
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        prefetch_line(self.records.as_ptr());
+        prefetch_line(self.records.as_ptr().wrapping_add(64));
+        prefetch_line(self.runs.as_ptr());
+    }
+
     pub(crate) fn queued_bytes(&self) -> usize {
         self.records.len() - self.written_bytes
     }

@@ -20,7 +20,9 @@ impl ReplicationServer {
                 "a viewpoint needs a finite position, and radii of zero or more",
             ));
         }
-        viewpoints.clone_into(&mut self.observer_mut(client)?.interest.viewpoints);
+        let own = &mut self.observer_mut(client)?.interest.viewpoints;
+        own.clear();
+        own.extend_from_slice(viewpoints);
         Ok(())
     }
 
@@ -62,9 +64,7 @@ impl ReplicationServer {
     /// Whether the client was meant to have the entity, as of the last tick.
     pub fn sees(&self, client: ClientId, entity: EntityId) -> bool {
         self.is_spawned(entity)
-            && self
-                .observer(client)
-                .is_ok_and(|observer| observer.ledger.held.contains(entity.index()))
+            && self.observer(client).is_ok_and(|observer| observer.ledger.holds(entity.index()))
     }
 
     /// Sends a client everything afresh, as it can also ask for. That happens at most once a second.

@@ -1,6 +1,7 @@
 //! Finds the entities near a point.
 
 use super::world::World;
+use crate::replication::bitset::BitSet;
 use crate::replication::{Axis, Motion, Relevance};
 
 const ENTITIES_PER_BUCKET: usize = 2;
@@ -18,8 +19,9 @@ pub(super) struct Grid {
     unsorted: Vec<(u32, GridEntry)>,
     /// By handle, and closer together than the world has them.
     pub(super) positions: Vec<[f32; 3]>,
-    /// Entities that need no viewpoint to be seen.
+    /// Entities that need no viewpoint to be seen, as a list and as a set.
     pub(super) everywhere: Vec<u32>,
+    pub(super) is_everywhere: BitSet,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,6 +71,8 @@ impl Grid {
         self.unsorted.reserve(capacity);
         self.entries.resize(capacity, GridEntry::default());
         self.positions.resize(capacity, [0.0; 3]);
+        self.is_everywhere.grow(capacity);
+        self.is_everywhere.clear();
 
         for (handle, presence) in (0..).zip(&world.presences[..world.used]) {
             let root = &world.movers[presence.root as usize];
@@ -82,7 +86,10 @@ impl Grid {
                     self.ends[bucket as usize] += 1;
                     self.unsorted.push((bucket, GridEntry { handle, position: root.position }));
                 }
-                Relevance::Nearby | Relevance::Always => self.everywhere.push(handle),
+                Relevance::Nearby | Relevance::Always => {
+                    self.everywhere.push(handle);
+                    self.is_everywhere.insert(handle as usize);
+                }
             }
         }
         // Each count becomes its bucket's start, and filling the bucket moves that to its end.
@@ -94,28 +101,29 @@ impl Grid {
         }
     }
 
-    /// Visits every entity within the radius, and some others, some of them more than once.
+    /// Visits runs of entities that hold all within the radius, and some others, some more than once.
     #[inline]
     pub(super) fn visit_near(
         &self,
         centre: [f32; 3],
         radius_m: f32,
-        mut visit: impl FnMut(&GridEntry),
+        mut visit: impl FnMut(&[GridEntry]),
     ) {
-        let cells = &self.cells;
+        let (cells, buckets) = (&self.cells, self.ends.len());
         let [columns, rows] = cells
             .axes
             .map(|axis| cells.cell(centre[axis] - radius_m)..=cells.cell(centre[axis] + radius_m));
-        if columns.size_hint().0.saturating_mul(rows.size_hint().0) >= self.ends.len() {
-            return self.entries[..self.unsorted.len()].iter().for_each(visit);
+        let width = columns.size_hint().0;
+        if width.saturating_mul(rows.size_hint().0) >= buckets {
+            return visit(&self.entries[..self.unsorted.len()]);
         }
+        let start =
+            |bucket: usize| bucket.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
         for row in rows {
-            for column in columns.clone() {
-                let bucket = cells.bucket(column, row) as usize;
-                let start = bucket.checked_sub(1).map_or(0, |before| self.ends[before]);
-                self.entries[start as usize..self.ends[bucket] as usize]
-                    .iter()
-                    .for_each(&mut visit);
+            let first = cells.bucket(*columns.start(), row) as usize;
+            visit(&self.entries[start(first)..start((first + width).min(buckets))]);
+            if let Some(wrapped) = (first + width).checked_sub(buckets) {
+                visit(&self.entries[..start(wrapped)]);
             }
         }
     }

@@ -1,10 +1,14 @@
 //! Decides which entities one client should have.
 
+use smallvec::SmallVec;
+
 use super::Viewpoint;
+use super::grid::{Grid, GridEntry};
 use super::ledger::{Ledger, OWNED};
 use super::observer::Scratch;
 use super::world::World;
-use crate::replication::cache::warm;
+use crate::prefetch::prefetch;
+use crate::replication::bitset::{keep_passing, passing};
 use crate::replication::pose::{difference, length_squared};
 use crate::replication::schema::Census;
 use crate::replication::{EntityId, Motion, PrefabId, Relevance, RoomId};
@@ -43,8 +47,8 @@ pub enum Visibility {
 #[derive(Debug)]
 pub(super) struct Interest {
     pub(super) room: RoomId,
-    pub(super) viewpoints: Vec<Viewpoint>,
-    refreshed_viewpoints: Vec<Viewpoint>,
+    pub(super) viewpoints: SmallVec<[Viewpoint; 1]>,
+    refreshed_viewpoints: SmallVec<[Viewpoint; 1]>,
     /// Counts the intervals between refreshes, because a game may not send in every tick.
     turn: u64,
     /// Entities that are shown or hidden, in the order of their handles.
@@ -64,7 +68,7 @@ impl Interest {
                 .then_some(Viewpoint::EVERYTHING)
                 .into_iter()
                 .collect(),
-            refreshed_viewpoints: Vec::new(),
+            refreshed_viewpoints: SmallVec::new(),
             turn: 0,
             exceptions: Vec::new(),
             lacking_prefab_places: lacking.map(|(place, _)| place).collect(),
@@ -146,7 +150,7 @@ impl Review<'_> {
     fn fill(&mut self) {
         for handle in 0..self.world.used {
             self.consider(handle);
-            if self.ledger.held.contains(handle) {
+            if self.ledger.holds(handle) {
                 self.ledger.begin_spawn(handle, self.owns(handle), true, self.world.tick);
             }
         }
@@ -158,37 +162,31 @@ impl Review<'_> {
             return (0..world.used).for_each(|handle| self.consider(handle));
         }
         let Scratch { handles, marks, .. } = scratch;
-        self.ledger.held.copy_to(handles);
-        let (held, positions) =
-            (handles.iter().map(|&handle| handle as usize), &world.grid.positions);
-        warm(held.clone().map(|handle| positions[handle][0].to_bits()));
-        // The client's own set is as large as the world, and would have to be fetched for this.
-        marks.grow(world.entities.len());
-        for handle in held.clone() {
-            marks.insert(handle);
-            let is_near = interest
-                .viewpoints
-                .iter()
-                .any(|viewpoint| viewpoint.covers(positions[handle], true));
-            if !is_near || world.rule.is_some() {
-                self.consider(handle);
-            }
-        }
-        for viewpoint in &interest.viewpoints {
-            world.grid.visit_near(viewpoint.position, viewpoint.radius_m, |entry| {
-                if !marks.contains(entry.handle as usize) & viewpoint.reaches(entry.position) {
-                    self.consider(entry.handle as usize);
-                }
+        self.ledger.entries.list_held(handles);
+        marks.replace(handles, world.entities.len());
+        for &viewpoint in &interest.viewpoints {
+            world.grid.visit_near(viewpoint.position, viewpoint.radius_m, |run| {
+                let has_come = |entry: &GridEntry| {
+                    !marks.contains(entry.handle) & viewpoint.reaches(entry.position)
+                };
+                passing(run, has_come).for_each(|entry| self.consider(entry.handle as usize));
             });
         }
-        held.for_each(|handle| marks.remove(handle));
         if world.rule.is_some() {
-            world.grid.everywhere.iter().for_each(|&handle| self.consider(handle as usize));
+            let all = handles.iter().chain(&world.grid.everywhere);
+            return all.for_each(|&handle| self.consider(handle as usize));
         }
+        let Grid { positions, is_everywhere, .. } = &world.grid;
+        keep_passing(handles, |handle| !is_everywhere.contains(handle));
+        handles.iter().for_each(|&handle| prefetch(&positions[handle as usize]));
+        for &viewpoint in &interest.viewpoints {
+            keep_passing(handles, |handle| !viewpoint.covers(positions[handle], true));
+        }
+        handles.iter().for_each(|&handle| self.consider(handle as usize));
     }
 
     fn consider(&mut self, handle: usize) {
-        let (is_held, is_owner) = (self.ledger.held.contains(handle), self.owns(handle));
+        let (is_held, is_owner) = (self.ledger.holds(handle), self.owns(handle));
         match (is_held, self.wants(handle, is_held)) {
             (true, false) => self.ledger.begin_despawn(handle, self.world.tick),
             (false, false) => {}

@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::entries::Entries;
+use super::entries::{Entries, Set};
 use super::records::{FIELDS, MOTION, parts_if};
 use super::world::World;
-use crate::replication::bitset::HandleSet;
-use crate::replication::cache::warm;
+use crate::prefetch::prefetch_ends;
 
 /// One entity, for one client. It is small, because a busy server reads millions a second.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,6 +18,11 @@ pub(super) struct Entry {
     /// Changes when a spawn or a despawn begins, so that news of earlier packets is ignored.
     pub(super) epoch: u8,
     pub(super) flags: u8,
+}
+
+impl Entry {
+    pub(super) const BLANK: Self =
+        Self { motion_version: 0, fields_version: 0, owed_since: 0, epoch: 0, flags: 0 };
 }
 
 // The lowest two flags are the parts that are owed.
@@ -83,10 +87,6 @@ struct Flight {
 #[derive(Debug, Default)]
 pub(super) struct Ledger {
     pub(super) entries: Entries,
-    /// The entities that the client should have.
-    pub(super) held: HandleSet,
-    /// Those that need a record whether or not they change.
-    pub(super) owed: HandleSet,
     pub(super) initial_left: usize,
     pub(super) large: Vec<(u32, Sent)>,
     flights: VecDeque<Flight>,
@@ -96,18 +96,22 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    /// How many ticks the entity's record has been owed.
-    pub(super) fn waited_ticks(&self, handle: usize, tick: i64) -> u16 {
-        let is_owed = self.owed.contains(handle);
-        if is_owed { (tick as u16).wrapping_sub(self.entries[handle].owed_since) } else { 0 }
+    pub(super) fn prefetch(&self) {
+        prefetch_ends(&self.flights);
+        prefetch_ends(&self.records);
+        self.entries.prefetch();
     }
 
-    pub(super) fn grow(&mut self, handles: usize) {
-        if handles > self.entries.len() {
-            self.entries.grow(handles);
-            self.held.grow(handles);
-            self.owed.grow(handles);
-        }
+    /// Whether the client should have the entity.
+    #[inline]
+    pub(super) fn holds(&self, handle: usize) -> bool {
+        self.entries.is_in(Set::Held, handle)
+    }
+
+    /// How many ticks the entity's record has been owed.
+    pub(super) fn waited_ticks(&self, handle: usize, tick: i64) -> u16 {
+        let is_owed = self.entries.is_in(Set::Owed, handle);
+        if is_owed { (tick as u16).wrapping_sub(self.entries[handle].owed_since) } else { 0 }
     }
 
     pub(super) fn tidy(&mut self, scratch: &mut Vec<u32>) {
@@ -117,8 +121,6 @@ impl Ledger {
     /// Forgets every entity, without a word to the client.
     pub(super) fn clear(&mut self) {
         self.entries.clear();
-        self.held.clear();
-        self.owed.clear();
         self.large.clear();
         self.flights.iter_mut().for_each(|flight| flight.is_settled = true);
         self.initial_left = 0;
@@ -133,7 +135,7 @@ impl Ledger {
         tick: i64,
     ) {
         let before = self.entries[handle].flags;
-        self.held.insert(handle);
+        self.entries.put(Set::Held, handle, true);
         self.initial_left += usize::from(is_initial && before & INITIAL == 0);
         let added =
             SPAWNING | if is_owner { OWNED } else { 0 } | if is_initial { INITIAL } else { 0 };
@@ -142,11 +144,11 @@ impl Ledger {
 
     pub(super) fn begin_despawn(&mut self, handle: usize, tick: i64) {
         let before = self.entries[handle].flags;
-        self.held.remove(handle);
+        self.entries.put(Set::Held, handle, false);
         self.initial_left -= usize::from(before & INITIAL != 0);
         if before & TOLD == 0 {
             self.entries[handle].flags = 0;
-            self.owed.remove(handle);
+            self.entries.put(Set::Owed, handle, false);
         } else {
             self.begin(handle, TOLD | DESPAWNING, tick);
             // A despawn has no use for a version, so this notes when it began.
@@ -156,7 +158,7 @@ impl Ledger {
 
     /// Whether the client should have the entity, and has been sent it.
     pub(super) fn knows(&self, handle: usize) -> bool {
-        self.held.contains(handle) && self.entries[handle].flags & TOLD != 0
+        self.holds(handle) && self.entries[handle].flags & TOLD != 0
     }
 
     /// Whether it knew the entity until this very tick.
@@ -167,12 +169,12 @@ impl Ledger {
 
     #[inline]
     pub(super) fn owe(&mut self, handle: usize, parts: u8, tick: i64) {
+        let was_owed = self.entries.put(Set::Owed, handle, true);
         let entry = &mut self.entries[handle];
-        if !self.owed.contains(handle) {
+        if !was_owed {
             entry.owed_since = tick as u16;
         }
         entry.flags |= parts;
-        self.owed.insert(handle);
     }
 
     /// Notes that these parts are no longer owed, because they are sent or need no sending.
@@ -180,7 +182,7 @@ impl Ledger {
         let flags = &mut self.entries[handle].flags;
         *flags = *flags & !parts | TOLD;
         if *flags & (MOTION | FIELDS) == 0 {
-            self.owed.remove(handle);
+            self.entries.put(Set::Owed, handle, false);
         }
     }
 
@@ -202,7 +204,13 @@ impl Ledger {
     }
 
     /// Takes in a packet's fate. Returns the status that it brought the client, if any.
-    pub(super) fn settle(&mut self, token: u32, arrived: bool, world: &World) -> Option<u32> {
+    pub(super) fn settle(
+        &mut self,
+        token: u32,
+        arrived: bool,
+        world: &World,
+        slots: &mut Vec<u32>,
+    ) -> Option<u32> {
         let flight = self.flights.get_mut(token.wrapping_sub(self.first_token) as usize)?;
         let Flight { first_record, records: count, status_version, is_settled } = *flight;
         flight.is_settled = true;
@@ -210,9 +218,11 @@ impl Ledger {
             let (records, start) =
                 (std::mem::take(&mut self.records), (first_record - self.first_record) as usize);
             let sent = records.range(start..start + count as usize);
-            warm(sent.clone().map(|sent| self.entries[sent.handle()].flags.into()));
             if arrived {
-                sent.for_each(|&sent| self.confirm(sent));
+                // Every record in flight has an entry, so none of these moves another.
+                slots.clear();
+                slots.extend(sent.clone().map(|sent| self.entries.fetch(sent.handle())));
+                sent.zip(slots).for_each(|(&sent, slot)| self.confirm(sent, *slot));
             } else {
                 sent.for_each(|&sent| self.regret(sent, world));
             }
@@ -230,12 +240,13 @@ impl Ledger {
         let Some(index) = self.large.iter().position(|&(other, _)| other == token) else { return };
         let (_, sent) = self.large.swap_remove(index);
         self.entries[sent.handle()].flags &= !LARGE;
-        if arrived { self.confirm(sent) } else { self.regret(sent, world) }
+        let slot = self.entries.fetch(sent.handle());
+        if arrived { self.confirm(sent, slot) } else { self.regret(sent, world) }
     }
 
     #[inline]
-    fn confirm(&mut self, sent: Sent) {
-        let entry = &mut self.entries[sent.handle()];
+    fn confirm(&mut self, sent: Sent, slot: u32) {
+        let entry = self.entries.in_slot_mut(slot);
         if !sent.concerns(entry) {
             return;
         }
@@ -256,7 +267,7 @@ impl Ledger {
         let entry = &mut self.entries[sent.handle()];
         if entry.flags & DESPAWNING != 0 {
             entry.flags = 0;
-            self.owed.remove(sent.handle());
+            self.entries.put(Set::Owed, sent.handle(), false);
         } else {
             self.initial_left -= usize::from(entry.flags & INITIAL != 0);
             entry.flags &= !(SPAWNING | INITIAL);

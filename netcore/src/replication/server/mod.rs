@@ -29,12 +29,12 @@ use std::fmt;
 pub use config::ReplicationConfig;
 pub(crate) use entities::MAX_ANCESTORS;
 pub use interest::{Candidate, Visibility};
+use observer::Observer;
 pub use observer::StreamStats;
-use observer::{Observer, Scratch};
 use requests::Inbox;
 pub use requests::{OwnerWrite, ServerEvent};
 pub use send::Job;
-use send::PendingEvent;
+use send::{Desk, PendingEvent};
 pub use view::{Frustum, Viewpoint};
 use world::World;
 
@@ -53,7 +53,7 @@ pub struct ReplicationServer {
     /// In the order of their clients' ids.
     observers: Vec<Observer>,
     /// One for each job that may run at once.
-    scratches: Vec<Scratch>,
+    desks: Vec<Desk>,
     sent_tick: Option<Tick>,
     events: Vec<PendingEvent>,
     inbox: Inbox,
@@ -68,7 +68,7 @@ impl ReplicationServer {
         Ok(Self {
             world: World::new(registry.clone(), config),
             observers: Vec::new(),
-            scratches: Vec::new(),
+            desks: Vec::new(),
             sent_tick: None,
             events: Vec::new(),
             inbox: Inbox::default(),

@@ -1,17 +1,17 @@
 //! One client's stream.
 
-use std::ops::Range;
-
 use super::interest::Interest;
 use super::ledger::Ledger;
 use super::selection::Item;
 use super::world::World;
 use crate::connection::Outcome;
+use crate::prefetch::prefetch;
 use crate::replication::RoomId;
-use crate::replication::bitset::BitSet;
+use crate::replication::bitset::Marks;
 use crate::replication::stream::Status;
 use crate::replication::stream::fields::Numbering;
-use crate::service::{ClientId, Key};
+use crate::replication::stream::messages::EntityStream;
+use crate::service::{ClientId, Key, Line, Message, SendError};
 
 /// Versions are compared in 16 bits, so a client that has been silent this long starts afresh.
 const MAX_SILENT_TICKS: i64 = 1 << 14;
@@ -41,14 +41,10 @@ pub(super) struct Observer {
     pub(super) stats: StreamStats,
     pub(super) shared_places: Vec<u16>,
 
-    /// Set before each tick's work.
-    pub(super) outcomes: Vec<Outcome>,
+    /// Set before each tick's choosing.
     pub(super) budget_bytes: usize,
     pub(super) packet_bytes: usize,
     pub(super) large_budget_bytes: usize,
-    /// What that work produces.
-    pub(super) outbox: Vec<u8>,
-    pub(super) packets: Vec<Packet>,
     pub(super) last_large_token: u32,
 
     pub(super) wants_resend: bool,
@@ -61,19 +57,11 @@ pub(super) struct Observer {
     acknowledged_status_version: u32,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Packet {
-    pub(super) bytes: Range<usize>,
-    pub(super) token: u32,
-    pub(super) is_large: bool,
-}
-
 /// Working space, which the clients of one job share.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
     pub(super) handles: Vec<u32>,
-    /// Empty between uses.
-    pub(super) marks: BitSet,
+    pub(super) marks: Marks,
     pub(super) items: Vec<Item>,
     /// Those that fit in no packet.
     pub(super) large: Vec<Item>,
@@ -91,12 +79,9 @@ impl Observer {
             ledger: Ledger::default(),
             stats: StreamStats::default(),
             shared_places: world.registry.shared_places(lacking),
-            outcomes: Vec::with_capacity(64),
             budget_bytes: 0,
             packet_bytes: 0,
             large_budget_bytes: 0,
-            outbox: Vec::new(),
-            packets: Vec::with_capacity(32),
             last_large_token: 0,
             wants_resend: false,
             resent_at: None,
@@ -108,10 +93,26 @@ impl Observer {
         }
     }
 
-    /// Does this client's part of a tick, leaving its packets in the outbox.
-    pub(super) fn write(&mut self, world: &World, scratch: &mut Scratch) {
-        self.ledger.grow(world.entities.len());
-        self.take_outcomes(world);
+    /// Starts fetching what every tick reads.
+    pub(super) fn prefetch(&self) {
+        prefetch(self);
+        prefetch(self.shared_places.as_slice());
+        self.ledger.prefetch();
+    }
+
+    /// Does this client's part of a tick, and queues its packets.
+    pub(super) fn write(
+        &mut self,
+        world: &World,
+        line: &mut Line<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<(), SendError> {
+        self.ledger.entries.grow(world.entities.len());
+        self.take_outcomes(world, line, &mut scratch.handles);
+        self.budget_bytes = line.budget_bytes().min(world.config.max_bytes_per_tick);
+        self.packet_bytes = line.max_message_bytes(EntityStream::CHANNEL);
+        // Large records leave most of the reliable queue to events and to the game's messages.
+        self.large_budget_bytes = line.reliable_room_bytes(8);
         self.ledger.tidy(&mut scratch.handles);
         let begins_fill = self.enter_room(world) | self.resend_if_due(world);
         self.stats.is_complete &= !begins_fill;
@@ -121,9 +122,9 @@ impl Observer {
             self.fills = self.fills.saturating_add(1);
             self.status_version += 1;
         }
-        self.stats.entities = self.ledger.held.len();
+        self.stats.entities = self.ledger.entries.held_count();
         self.select(world, scratch);
-        self.pack(world, scratch);
+        self.pack(world, line, scratch)
     }
 
     pub(super) fn numbering<'a>(&'a self, world: &'a World) -> Numbering<'a> {
@@ -145,9 +146,9 @@ impl Observer {
         })
     }
 
-    fn take_outcomes(&mut self, world: &World) {
-        for Outcome { token, arrived } in self.outcomes.drain(..) {
-            if self.ledger.settle(token, arrived, world) == Some(self.status_version) {
+    fn take_outcomes(&mut self, world: &World, line: &mut Line<'_>, slots: &mut Vec<u32>) {
+        for Outcome { token, arrived } in line.take_outcomes() {
+            if self.ledger.settle(token, arrived, world, slots) == Some(self.status_version) {
                 self.acknowledged_status_version = self.status_version;
             }
             if arrived {

@@ -1,20 +1,27 @@
 //! Lays the chosen records out in packets.
 
 use super::ledger::LARGE;
-use super::observer::{Observer, Packet, Scratch};
+use super::observer::{Observer, Scratch};
 use super::selection::Item;
 use super::world::World;
 use crate::replication::stream::Header;
 use crate::replication::stream::codes::gap_code;
+use crate::replication::stream::messages::{EntityStream, LargeRecord};
+use crate::service::{Line, SendError};
 use crate::wire::{BitWriter, EncodeError};
 
 /// Beyond this, an entity with a large record waits its turn.
 const MAX_LARGE_IN_FLIGHT: usize = 16;
-const SIZED: &str = "the outbox was sized for the packet";
+const SIZED: &str = "the room was sized for the packet";
 
 impl Observer {
-    pub(super) fn pack(&mut self, world: &World, scratch: &mut Scratch) {
-        let Scratch { items, spill, large, .. } = scratch;
+    pub(super) fn pack(
+        &mut self,
+        world: &World,
+        line: &mut Line<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<(), SendError> {
+        let Scratch { items, spill, large, buffer, handles, .. } = scratch;
         let span = items.last().map_or(1, |last| last.sent.handle() + 1);
         let mut header = Header {
             part: 0,
@@ -36,55 +43,67 @@ impl Observer {
         });
         large
             .sort_unstable_by_key(|item| !self.ledger.waited_ticks(item.sent.handle(), world.tick));
-        large.drain(..).for_each(|item| self.pack_large(&item, &header, world, spill));
+        for item in large.drain(..) {
+            let Some((token, room_bytes)) = self.launch_large(&item, world) else { continue };
+            let (packet, _) =
+                self.write_packet(&header, &[item], world, spill, room(buffer, room_bytes));
+            match line.send(&LargeRecord { token, packet }, None) {
+                Err(SendError::QueueFull { .. }) => self.ledger.settle_large(token, false, world),
+                other => other?,
+            }
+        }
         self.stats.records += items.len() as u64;
 
         let mut rest = &items[..];
         loop {
-            let (bytes, count) = self.write_packet(&header, rest, self.packet_bytes, world, spill);
+            let room = room(buffer, self.packet_bytes);
+            let (packet, count) = self.write_packet(&header, rest, world, spill, room);
             let status_version = header.status.map(|_| self.status_version);
             let token =
                 self.ledger.launch(rest[..count].iter().map(|item| item.sent), status_version);
             rest = &rest[count..];
-            self.packets.push(Packet { bytes: bytes.clone(), token, is_large: false });
             if rest.is_empty() {
-                return Header::mark_last(&mut self.outbox[bytes]);
+                Header::mark_last(packet);
+            }
+            if line.send(&EntityStream(packet), Some(token)).is_err() {
+                self.ledger.settle(token, false, world, handles);
+            }
+            if rest.is_empty() {
+                return Ok(());
             }
             header.part += 1;
         }
     }
 
+    /// Notes a large record as sent, and returns its token and its packet's room, or else owes it.
     #[cold]
-    fn pack_large(&mut self, item: &Item, header: &Header, world: &World, spill: &[u8]) {
+    fn launch_large(&mut self, item: &Item, world: &World) -> Option<(u32, usize)> {
         let handle = item.sent.handle();
         if self.ledger.large.len() == MAX_LARGE_IN_FLIGHT || self.large_budget_bytes == 0 {
-            return self.ledger.owe(handle, item.sent.parts(), world.tick);
+            self.ledger.owe(handle, item.sent.parts(), world.tick);
+            return None;
         }
         self.ledger.pay(handle, item.sent.parts());
         let room_bytes = Header::MAX_BYTES + item.length.div_ceil(8) as usize;
         self.large_budget_bytes = self.large_budget_bytes.saturating_sub(room_bytes);
-        let (bytes, _) = self.write_packet(header, &[*item], room_bytes, world, spill);
         self.last_large_token = self.last_large_token.wrapping_add(1);
         self.ledger.large.push((self.last_large_token, item.sent));
         self.ledger.entries[handle].flags |= LARGE;
-        self.packets.push(Packet { bytes, token: self.last_large_token, is_large: true });
         self.stats.records += 1;
+        Some((self.last_large_token, room_bytes))
     }
 
-    /// Adds a packet to the outbox. Returns where it lies, and how many of the items it took.
-    fn write_packet(
+    /// Writes a packet to the front of `room`. Returns it, and how many of the items it took.
+    fn write_packet<'a>(
         &mut self,
         header: &Header,
         items: &[Item],
-        room_bytes: usize,
         world: &World,
         spill: &[u8],
-    ) -> (std::ops::Range<usize>, usize) {
-        let start = self.packets.last().map_or(0, |packet| packet.bytes.end);
-        if self.outbox.len() < start + room_bytes {
-            self.outbox.resize((start + room_bytes).next_multiple_of(4096), 0);
-        }
-        let mut writer = BitWriter::new(&mut self.outbox[start..start + room_bytes]);
+        room: &'a mut [u8],
+    ) -> (&'a mut [u8], usize) {
+        let room_bytes = room.len();
+        let mut writer = BitWriter::new(room);
         header.write(world.tick, &mut writer).expect(SIZED);
         let (mut left_bits, mut next_handle, mut count) =
             (room_bytes * 8 - writer.bits_written(), 0, 0);
@@ -108,8 +127,13 @@ impl Observer {
         }
         let length = writer.finish().len();
         self.stats.bytes += length as u64;
-        (start..start + length, count)
+        (&mut room[..length], count)
     }
+}
+
+fn room(buffer: &mut Vec<u8>, bytes: usize) -> &mut [u8] {
+    buffer.resize(buffer.len().max(bytes), 0);
+    &mut buffer[..bytes]
 }
 
 fn write_long(item: &Item, spill: &[u8], writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
@@ -117,8 +141,8 @@ fn write_long(item: &Item, spill: &[u8], writer: &mut BitWriter<'_>) -> Result<(
         return writer.write_bits(item.bits, item.length);
     }
     let bytes = &spill[item.bits as usize..][..item.length.div_ceil(8) as usize];
-    (0..item.length)
-        .step_by(8)
-        .zip(bytes)
-        .try_for_each(|(done, &byte)| writer.write_bits(byte.into(), (item.length - done).min(8)))
+    (0..item.length).step_by(64).zip(bytes.chunks(8)).try_for_each(|(done, chunk)| {
+        let word = chunk.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+        writer.write_bits(word, (item.length - done).min(64))
+    })
 }

@@ -4,8 +4,8 @@ use super::ledger::{DESPAWNING, Entry, LARGE, OWNED, SPAWNING, Sent, TOLD};
 use super::observer::{Observer, Scratch};
 use super::records::{FIELDS, MOTION, Packed, Prepared, Reader, kind_of, parts_if, parts_to_send};
 use super::world::World;
+use crate::prefetch::prefetch;
 use crate::replication::Motion;
-use crate::replication::cache::warm;
 use crate::replication::stream::RecordKind;
 use crate::replication::stream::messages::MAX_RECORD_BYTES;
 use crate::wire::encode_growing;
@@ -52,21 +52,20 @@ impl Observer {
         scratch.items = items;
     }
 
-    fn gather(&self, world: &World, handles: &mut Vec<u32>, items: &mut Vec<Item>) {
+    fn gather(&self, world: &World, slots: &mut Vec<u32>, items: &mut Vec<Item>) {
         items.clear();
         // Prepared records number components as the server does.
         let usual_flags =
             if self.shared_places.len() == world.all_places.len() { TOLD } else { u8::MAX };
-        let ledger = &self.ledger;
-        ledger.held.filter_and_join(&world.dirty, &ledger.owed, handles);
-        let handles = handles.iter().map(|&handle| handle as usize);
-        warm(
-            handles.clone().map(|handle| {
-                u32::from(ledger.entries[handle].flags ^ world.prepared[handle].parts)
-            }),
-        );
-        items.extend(handles.map(|handle| {
-            let (entry, prepared) = (&ledger.entries[handle], &world.prepared[handle]);
+        let entries = &self.ledger.entries;
+        entries.list_due(&world.dirty, slots);
+        let due = slots.iter().map(|&slot| entries.in_slot(slot));
+        for (handle, entry) in due.clone() {
+            prefetch(entry);
+            prefetch(&world.prepared[handle]);
+        }
+        items.extend(due.map(|(handle, entry)| {
+            let prepared = &world.prepared[handle];
             let copied = if entry.flags == usual_flags {
                 copy_prepared(handle, entry, prepared)
             } else {

@@ -1,34 +1,55 @@
-//! One tick's sending: the shared work, each client's, and the hand-over to the network.
+//! One tick's sending: the shared work, and then each client's.
 
 use std::fmt;
 
 use super::ReplicationServer;
-use super::observer::{Observer, Packet, Scratch};
+use super::observer::{Observer, Scratch};
 use super::world::World;
-use crate::replication::stream::Header;
-use crate::replication::stream::messages::{Addressed, EntityNotice, EntityStream, LargeRecord};
+use crate::replication::stream::messages::{Addressed, EntityNotice};
 use crate::replication::{EntityId, Payload, ReplicationError};
-use crate::service::{Message, MessageType, Network, SendError, Sendable, Side};
+use crate::service::{ClientId, Encoder, Line, Lines, Network, SendError, Sendable, Side};
 
 const MAX_EVENTS_PER_TICK: usize = 1 << 16;
 
 pub(super) struct PendingEvent {
     entity: EntityId,
     payload: Payload,
-    kind: MessageType,
+    /// Its type's place in the protocol.
+    type_index: usize,
+}
+
+/// What one job keeps from tick to tick.
+#[derive(Default)]
+pub(super) struct Desk {
+    scratch: Scratch,
+    encoder: Encoder,
+    is_done: bool,
+    /// Clients that missed something reliable.
+    failures: Vec<(ClientId, SendError)>,
 }
 
 /// The work for some of a tick's clients. It only reads what it shares with other jobs.
 pub struct Job<'a> {
     world: &'a World,
+    events: &'a [PendingEvent],
     observers: &'a mut [Observer],
-    scratch: &'a mut Scratch,
+    lines: Lines<'a>,
+    desk: &'a mut Desk,
 }
 
 impl Job<'_> {
     /// Does the work, on whichever thread calls this.
     pub fn run(self) {
-        self.observers.iter_mut().for_each(|observer| observer.write(self.world, self.scratch));
+        let Self { world, events, observers, mut lines, desk } = self;
+        for observer in observers {
+            observer.prefetch();
+            let Some(mut line) = lines.take(observer.client, &mut desk.encoder) else { continue };
+            let sent = observer
+                .write(world, &mut line, &mut desk.scratch)
+                .and_then(|()| observer.send_events(events, world, &mut line));
+            desk.failures.extend(sent.err().map(|error| (observer.client, error)));
+        }
+        desk.is_done = true;
     }
 }
 
@@ -54,13 +75,12 @@ impl ReplicationServer {
         event: &T,
     ) -> Result<(), ReplicationError> {
         self.world.find(entity)?;
-        let kind = event.message_type();
-        network.check_sendable(&kind, Side::Client)?;
+        let type_index = network.check_sendable(&event.message_type(), Side::Client)?;
         if self.events.len() == MAX_EVENTS_PER_TICK {
             return Err(ReplicationError::Full("a tick has at most 65536 events"));
         }
         let payload = Payload::encode(event, &mut self.buffer)?;
-        self.events.push(PendingEvent { entity, payload, kind });
+        self.events.push(PendingEvent { entity, payload, type_index });
         Ok(())
     }
 
@@ -92,24 +112,36 @@ impl ReplicationServer {
         if !self.begin_tick(network) {
             return;
         }
-        let Self { world, observers, scratches, .. } = self;
-        let count = count.clamp(1, observers.len().max(1));
-        scratches.resize_with(scratches.len().max(count), Scratch::default);
-        let clients_per_job = observers.len().div_ceil(count).max(1);
-        let shares = observers.chunks_mut(clients_per_job).zip(scratches.iter_mut());
-        spread(&mut shares.map(|(observers, scratch)| Job { world, observers, scratch }));
-
-        for observer in observers {
-            if observer.packets.is_empty() {
-                observer.write(world, &mut scratches[0]);
-            }
-            if let Err(error) = observer.hand_over(&self.events, world, network) {
-                // It would be wrong for ever. If it has gone already, there is nobody to tell.
-                network.kick(observer.client, &error.to_string()).ok();
+        let count = count.clamp(1, self.observers.len().max(1));
+        let clients_per_job = self.observers.len().div_ceil(count).max(1);
+        let count = self.observers.len().div_ceil(clients_per_job);
+        self.desks.resize_with(self.desks.len().max(count), Desk::default);
+        spread(&mut self.jobs(network, clients_per_job));
+        if self.desks[..count].iter().any(|desk| !desk.is_done) {
+            self.jobs(network, clients_per_job).filter(|job| !job.desk.is_done).for_each(Job::run);
+        }
+        for desk in &mut self.desks {
+            desk.is_done = false;
+            for (client, error) in desk.failures.drain(..) {
+                // It would be wrong for ever.
+                network.kick(client, &error.to_string()).ok();
             }
         }
         self.events.clear();
-        world.end_tick();
+        self.world.end_tick();
+    }
+
+    fn jobs<'a>(
+        &'a mut self,
+        network: &'a mut Network,
+        clients_per_job: usize,
+    ) -> impl Iterator<Item = Job<'a>> {
+        let Self { world, events, observers, desks, .. } = self;
+        let (world, events, mut rest) = (&*world, &**events, network.lines());
+        observers.chunks_mut(clients_per_job).zip(desks).map_while(move |(observers, desk)| {
+            let lines = rest.as_mut()?.split_through(observers.last()?.client);
+            Some(Job { world, events, observers, lines, desk })
+        })
     }
 
     fn begin_tick(&mut self, network: &mut Network) -> bool {
@@ -130,57 +162,28 @@ impl ReplicationServer {
             grid.rebuild(&self.world);
             self.world.grid = grid;
         }
-        for observer in &mut self.observers {
-            let client = observer.client;
-            observer.outcomes.extend(network.take_outcomes(client));
-            let budget_bytes = network.send_budget_bytes(client).unwrap_or(0);
-            observer.budget_bytes = budget_bytes.min(self.world.config.max_bytes_per_tick);
-            observer.packet_bytes = network
-                .max_message_bytes(EntityStream::CHANNEL, client.into())
-                .unwrap_or(2 * Header::MAX_BYTES);
-            // Large records leave most of the reliable queue to events and to the game's messages.
-            observer.large_budget_bytes = network.stats(client).map_or(0, |stats| {
-                (stats.reliable_limit_bytes / 8).saturating_sub(stats.reliable_queued_bytes)
-            });
-        }
         true
     }
 }
 
 impl Observer {
-    fn hand_over(
-        &mut self,
+    fn send_events(
+        &self,
         events: &[PendingEvent],
         world: &World,
-        network: &mut Network,
+        line: &mut Line<'_>,
     ) -> Result<(), SendError> {
-        let (client, mut outcome) = (self.client, Ok(()));
-        for Packet { bytes, token, is_large } in self.packets.drain(..) {
-            let packet = &self.outbox[bytes];
-            if !is_large {
-                if network.send_tracked(client, &EntityStream(packet), token).is_err() {
-                    self.ledger.settle(token, false, world);
-                }
-                continue;
-            }
-            match network.send_to_client(client, &LargeRecord { token, packet }) {
-                Err(SendError::QueueFull { .. }) => self.ledger.settle_large(token, false, world),
-                other => outcome = outcome.and(other),
-            }
-        }
-        for PendingEvent { entity, payload, kind } in events {
+        for PendingEvent { entity, payload, type_index } in events {
             let handle = entity.index();
             // An entity's last event may come in the tick of its despawn.
             let is_last =
                 !world.presences[handle].is_alive && self.ledger.knew_until(handle, world.tick);
-            if (self.ledger.knows(handle) || is_last)
-                && network.shares_type(kind, client) == Some(true)
-            {
+            if (self.ledger.knows(handle) || is_last) && line.shares(*type_index) {
                 let event =
                     Addressed { entity: *entity, id: payload.id.to_wire(), bytes: &payload.bytes };
-                network.send_to_client(client, &EntityNotice::Event(event))?;
+                line.send(&EntityNotice::Event(event), None)?;
             }
         }
-        outcome
+        Ok(())
     }
 }

@@ -59,11 +59,11 @@ impl Viewpoint {
     pub(super) fn covers(&self, position: [f32; 3], is_seen: bool) -> bool {
         let (reach, margin) = if is_seen { (1.0 + HYSTERESIS, 0.5) } else { (1.0, 0.25) };
         let distance_squared = length_squared(difference(position, self.position));
-        distance_squared <= (self.radius_m * reach).powi(2)
-            && self.frustum.as_ref().is_none_or(|(frustum, all_round_m)| {
-                distance_squared <= (all_round_m * reach).powi(2)
-                    || frustum.contains(position, all_round_m * margin)
-            })
+        let is_within = distance_squared <= (self.radius_m * reach).powi(2);
+        let Some((frustum, all_round_m)) = &self.frustum else { return is_within };
+        is_within
+            && (distance_squared <= (all_round_m * reach).powi(2)
+                || frustum.contains(position, all_round_m * margin))
     }
 }
 

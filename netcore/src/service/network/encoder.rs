@@ -6,7 +6,7 @@ const FIRST_CAPACITY_BYTES: usize = 2048;
 
 /// Encodes one message at a time, into a buffer that grows to the largest so far.
 #[derive(Debug)]
-pub(super) struct Encoder {
+pub(crate) struct Encoder {
     buffer: Vec<u8>,
 }
 

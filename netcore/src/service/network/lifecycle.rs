@@ -101,7 +101,7 @@ impl Network {
     /// Flush once before blocking, and set it back afterwards.
     pub fn set_loading(&mut self, loading: bool) {
         self.shared.is_loading = loading;
-        let guests = self.server.iter_mut().flat_map(|server| server.guests.values_mut());
+        let guests = self.server.iter_mut().flat_map(|server| server.guests.iter_mut());
         let endpoints = guests.map(|guest| &mut guest.endpoint);
         for endpoint in endpoints.chain(self.client.as_mut().map(|client| &mut client.endpoint)) {
             endpoint.connection.set_loading(self.shared.now, loading);
@@ -150,7 +150,7 @@ impl Network {
 
     /// Disconnects a client. It still gets the reliable messages sent so far, then this text.
     pub fn kick(&mut self, client: ClientId, text: &str) -> Result<(), UnknownClient> {
-        let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(&client));
+        let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(client));
         let guest = guest.filter(|guest| guest.is_connected()).ok_or(UnknownClient(client))?;
         guest.dismiss(DisconnectReason::Kicked(text.to_owned()), &mut self.shared);
         Ok(())

@@ -2,13 +2,17 @@
 
 mod encoder;
 mod lifecycle;
+#[cfg(feature = "replication")]
+mod lines;
 mod query;
 mod send;
 
 use std::fmt;
 use std::ops::ControlFlow;
 
-use encoder::Encoder;
+pub(crate) use encoder::Encoder;
+#[cfg(feature = "replication")]
+pub(crate) use lines::{Line, Lines};
 
 use super::client::Client;
 use super::endpoint::Endpoint;
@@ -73,7 +77,7 @@ impl Network {
     pub(super) fn next_event<'a>(&mut self, bytes: &'a [u8]) -> Option<Event<'a>> {
         let event = self.shared.inbox.pop(&self.shared.protocol, bytes)?;
         if let Event::ClientConnected(id) = event
-            && let Some(guest) = self.server.as_mut().and_then(|server| server.guests.get_mut(&id))
+            && let Some(guest) = self.server.as_mut().and_then(|server| server.guests.get_mut(id))
         {
             guest.announce();
         }
@@ -84,7 +88,7 @@ impl Network {
         let endpoint = match sender {
             Party::Server => self.client.as_mut().map(|client| &mut client.endpoint),
             Party::Client(id) => {
-                let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(&id));
+                let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(id));
                 guest.map(|guest| &mut guest.endpoint)
             }
         };

@@ -47,7 +47,7 @@ impl Network {
     /// What the server knows of a client, from its first event until its last has been polled.
     pub fn client_info(&self, client: ClientId) -> Option<&ClientInfo> {
         let present = self.guest(client).filter(|guest| guest.holds_a_place());
-        present.map(|guest| &guest.info).or_else(|| self.shared.departed.get(&client))
+        present.map(|guest| &*guest.info).or_else(|| self.shared.departed.get(&client))
     }
 
     /// The running server's key, for clients to pin.
@@ -69,12 +69,12 @@ impl Network {
     }
 
     fn guest(&self, client: ClientId) -> Option<&Guest> {
-        self.server.as_ref()?.guests.get(&client).map(|guest| &**guest)
+        self.server.as_ref()?.guests.get(client)
     }
 
     fn listed_guests(&self) -> impl Iterator<Item = &Guest> {
-        let guests = self.server.iter().flat_map(|server| server.guests.values());
-        guests.map(|guest| &**guest).filter(|guest| guest.is_listed())
+        let guests = self.server.iter().flat_map(|server| server.guests.iter());
+        guests.filter(|guest| guest.is_listed())
     }
 
     fn endpoint(&self, party: Party) -> Option<&Endpoint> {

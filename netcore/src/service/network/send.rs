@@ -1,8 +1,8 @@
 use super::{Encoder, Network};
-use crate::connection::{Channel, Outcome};
+use crate::connection::Channel;
 use crate::service::endpoint::Outgoing;
 use crate::service::{
-    ClientId, Message, MessageType, Party, Protocol, Recipient, SendError, Sendable, Side, State,
+    ClientId, MessageType, Party, Protocol, Recipient, SendError, Sendable, Side, State,
 };
 
 /// Sending. A message is queued at once, and leaves at the next flush.
@@ -68,7 +68,7 @@ impl Network {
             Recipient::Client(id) => {
                 let not_connected = SendError::NotConnected(id.into());
                 let server = server.as_mut().ok_or(not_connected)?;
-                let guest = server.guests.get_mut(&id).filter(|guest| guest.is_connected());
+                let guest = server.guests.get_mut(id).filter(|guest| guest.is_connected());
                 let guest = guest.ok_or(not_connected)?;
                 let limit_bytes = guest.endpoint.connection.max_message_bytes(channel);
                 return guest.send(server.schedule.tick(), &draft.encode(encoder, limit_bytes)?);
@@ -84,43 +84,16 @@ impl Network {
     }
 }
 
-/// For the layers above, which resend by rules of their own.
-#[cfg_attr(not(feature = "replication"), expect(dead_code))]
+#[cfg(feature = "replication")]
 impl Network {
-    /// Sends an unreliable message, whose fate [`take_outcomes`](Self::take_outcomes) later gives.
-    pub(crate) fn send_tracked<T: Message>(
-        &mut self,
-        client: ClientId,
-        message: &T,
-        token: u32,
-    ) -> Result<(), SendError> {
-        let not_connected = SendError::NotConnected(client.into());
-        let server = self.server.as_mut().ok_or(not_connected)?;
-        let guest = server
-            .guests
-            .get_mut(&client)
-            .filter(|guest| guest.is_connected())
-            .ok_or(not_connected)?;
-        let draft = Draft::new(&self.shared.protocol, Side::Client, T::CHANNEL, message)?;
-        let outgoing = draft
-            .encode(&mut self.encoder, guest.endpoint.connection.max_message_bytes(T::CHANNEL))?;
-        guest.send(server.schedule.tick(), &Outgoing { token: Some(token), ..outgoing })
-    }
-
-    /// Whether a type is in the protocol and may travel to that side, for one that goes inside another.
-    pub(crate) fn check_sendable(&self, kind: &MessageType, to: Side) -> Result<(), SendError> {
-        sendable_index(&self.shared.protocol, kind, to).map(drop)
-    }
-
-    pub(crate) fn take_outcomes(&mut self, client: ClientId) -> impl Iterator<Item = Outcome> {
-        let now = self.shared.now;
-        let guest = self.server.as_mut().and_then(|server| server.guests.get_mut(&client));
-        guest.into_iter().flat_map(move |guest| guest.endpoint.connection.take_outcomes(now))
+    /// A type's place in the protocol, if it may travel to that side inside another message.
+    pub(crate) fn check_sendable(&self, kind: &MessageType, to: Side) -> Result<usize, SendError> {
+        sendable_index(&self.shared.protocol, kind, to)
     }
 }
 
 /// A message that may go the way that it is being sent.
-struct Draft<'a, T> {
+pub(super) struct Draft<'a, T> {
     message: &'a T,
     type_index: usize,
     channel: Channel,
@@ -128,7 +101,7 @@ struct Draft<'a, T> {
 
 impl<'a, T: Sendable> Draft<'a, T> {
     #[inline]
-    fn new(
+    pub(super) fn new(
         protocol: &Protocol,
         to: Side,
         channel: Channel,
@@ -142,7 +115,11 @@ impl<'a, T: Sendable> Draft<'a, T> {
     }
 
     #[inline]
-    fn encode(self, encoder: &mut Encoder, limit_bytes: usize) -> Result<Outgoing<'_>, SendError> {
+    pub(super) fn encode(
+        self,
+        encoder: &mut Encoder,
+        limit_bytes: usize,
+    ) -> Result<Outgoing<'_>, SendError> {
         let (record, message_bytes) = encoder.encode(self.message, limit_bytes)?;
         let Self { type_index, channel, message } = self;
         let name = message.message_type().name;

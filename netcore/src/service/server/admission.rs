@@ -16,7 +16,7 @@ impl Server {
         control: Control<'_>,
         shared: &mut Shared,
     ) -> Result<(), DecodeError> {
-        let Some(guest) = self.guests.get_mut(&id) else { return Ok(()) };
+        let Some(guest) = self.guests.get_mut(id) else { return Ok(()) };
         let verdict = match (control, &guest.phase) {
             (_, Phase::Leaving(_)) => return Ok(()),
             (Control::Join(join), Phase::AwaitingJoin) => {
@@ -41,7 +41,7 @@ impl Server {
             _ => return Err(OUT_OF_TURN),
         };
         let verdict = verdict.and_then(|()| self.check_place(id));
-        let Some(guest) = self.guests.get_mut(&id) else { return Ok(()) };
+        let Some(guest) = self.guests.get_mut(id) else { return Ok(()) };
         match (verdict, self.config.admission) {
             (Err(rejection), _) => guest.dismiss(DisconnectReason::Rejected(rejection), shared),
             (Ok(()), Admission::Automatic) => self.welcome(id, shared),
@@ -60,7 +60,7 @@ impl Server {
         refusal: Option<&str>,
         shared: &mut Shared,
     ) -> Result<(), UnknownClient> {
-        let guest = self.guests.get_mut(&id).filter(|guest| guest.phase == Phase::AwaitingDecision);
+        let guest = self.guests.get_mut(id).filter(|guest| guest.phase == Phase::AwaitingDecision);
         let guest = guest.ok_or(UnknownClient(id))?;
         match refusal {
             None => self.welcome(id, shared),
@@ -73,8 +73,8 @@ impl Server {
     }
 
     fn check_place(&self, id: ClientId) -> Result<(), Rejection> {
-        let newcomer = &self.guests[&id];
-        let holders = || self.guests.values().filter(|guest| guest.holds_a_place());
+        let newcomer = self.guests.get(id).expect("the one who joins is a guest");
+        let holders = || self.guests.iter().filter(|guest| guest.holds_a_place());
         let same_account = || holders().filter(|guest| guest.shares_account(newcomer.account()));
         // One who is playing gives way; others that are only waiting do not, or their number has no end.
         let yielding = match self.config.second_login {
@@ -90,7 +90,7 @@ impl Server {
     }
 
     fn welcome(&mut self, id: ClientId, shared: &mut Shared) {
-        let Some(guest) = self.guests.get_mut(&id) else { return };
+        let Some(guest) = self.guests.get_mut(id) else { return };
         let (tick_rate, first_tick) = (self.config.tick_rate, self.schedule.tick());
         let clock = self.schedule.time(shared.now).to_256ths_since(first_tick);
         let welcome =
@@ -100,7 +100,7 @@ impl Server {
         (guest.phase, guest.first_tick) = (Phase::Welcomed, Some(first_tick));
 
         let account = guest.account().filter(|_| self.config.second_login == SecondLogin::Replace);
-        for other in self.guests.values_mut() {
+        for other in self.guests.iter_mut() {
             if other.id != id && other.holds_a_place() && other.shares_account(account) {
                 other.dismiss(DisconnectReason::LoggedInElsewhere, shared);
             }

@@ -1,6 +1,7 @@
 use super::Address;
 use super::rate_limit::Allowance;
 use crate::connection::{Attempt, DisconnectReason};
+use crate::prefetch::prefetch;
 use crate::service::endpoint::{Endpoint, Outgoing};
 use crate::service::shared::Shared;
 use crate::service::{ClientId, ClientInfo, Event, SendError};
@@ -10,15 +11,18 @@ use crate::time::{Instant, Tick};
 pub(in crate::service) struct Guest {
     pub(in crate::service) id: ClientId,
     pub(in crate::service) endpoint: Endpoint,
-    pub(in crate::service) info: ClientInfo,
+    pub(in crate::service) info: Box<ClientInfo>,
     pub(super) address: Address,
-    pub(super) attempt: Attempt,
+    pub(super) attempt: Box<Attempt>,
     pub(super) phase: Phase,
     pub(super) join_deadline: Instant,
     /// Whether the game was asked about it, and so waits to hear how its joining ends.
     pub(super) game_was_asked: bool,
     pub(super) first_tick: Option<Tick>,
     pub(super) allowance: Option<Allowance>,
+    /// As of the last time that the connections were lent out, where no transport is at hand.
+    #[cfg(feature = "replication")]
+    pub(in crate::service) transport_capacity_bytes: usize,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -36,6 +40,13 @@ pub(super) enum Phase {
 }
 
 impl Guest {
+    /// Starts fetching what a packet in either direction needs.
+    #[inline]
+    pub(in crate::service) fn prefetch(&self) {
+        prefetch(self);
+        self.endpoint.connection.prefetch_queues();
+    }
+
     pub(super) fn has_proved_its_keys(&self) -> bool {
         !matches!(self.phase, Phase::Keyed(_))
     }

@@ -74,7 +74,7 @@ impl Server {
 
     fn answer_attempt(&mut self, address: Address, attempt: Attempt, shared: &mut Shared) {
         let Route { current, candidate } = self.route(address);
-        for guest in current.iter().chain(&candidate).filter_map(|id| self.guests.get(id)) {
+        for guest in current.iter().chain(&candidate).filter_map(|&id| self.guests.get(id)) {
             let is_repeat = guest.attempt.is_same_as(&attempt);
             if let (true, Phase::Keyed(accept), Some(door)) =
                 (is_repeat, &guest.phase, &mut self.doors[address.door])
@@ -92,14 +92,14 @@ impl Server {
         self.handshakes_left -= 1;
         if let Some(guest) = self.exchange_keys(address, attempt, shared) {
             let superseded = self.routes.entry(address).or_default().candidate.replace(guest.id);
-            superseded.and_then(|id| self.guests.remove(&id));
-            self.guests.insert(guest.id, Box::new(guest));
+            superseded.and_then(|id| self.guests.remove(id));
+            self.guests.push(guest);
         }
     }
 
     /// Whether one more connection may be joining, after a leaving one is cut short if need be.
     fn make_room(&mut self, newcomer: Address, shared: &mut Shared) -> bool {
-        let pending = || self.guests.values().filter(|guest| !guest.holds_a_place());
+        let pending = || self.guests.iter().filter(|guest| !guest.holds_a_place());
         if pending().count() < self.config.max_pending {
             return true;
         }
@@ -128,19 +128,21 @@ impl Server {
         Some(Guest {
             id: shared.new_client_id(),
             endpoint: Endpoint::new(connection, &shared.protocol),
-            info: ClientInfo {
+            info: Box::new(ClientInfo {
                 peer: address.peer,
                 transport: door.description.name,
                 is_local: door.is_local,
                 ticket: None,
                 join_data: Vec::new(),
-            },
+            }),
             address,
-            attempt,
+            attempt: Box::new(attempt),
             phase: Phase::Keyed(accept),
             join_deadline: now + self.config.connection.connect_timeout,
             game_was_asked: false,
             first_tick: None,
+            #[cfg(feature = "replication")]
+            transport_capacity_bytes: 0,
             allowance: rate_limit.map(|limit| Allowance::new(limit, now)),
         })
     }
@@ -155,7 +157,8 @@ impl Server {
     /// Returns whether the packet was this connection's.
     fn offer_packet(&mut self, id: ClientId, shared: &mut Shared, intake: &mut Intake) -> bool {
         let Intake { datagram, deliveries } = intake;
-        let Some(guest) = self.guests.get_mut(&id) else { return false };
+        let Some(guest) = self.guests.get_mut(id) else { return false };
+        guest.prefetch();
         let spent =
             guest.allowance.as_mut().is_some_and(|allowance| allowance.is_spent(shared.now));
         let Some(receipt) =
@@ -199,7 +202,7 @@ impl Server {
                 }
                 continue;
             }
-            let Some(guest) = self.guests.get_mut(&id).filter(|guest| !guest.is_leaving()) else {
+            let Some(guest) = self.guests.get_mut(id).filter(|guest| !guest.is_leaving()) else {
                 break;
             };
             // A client sends messages only after the welcome, so one that overtakes `Ready` says as much.

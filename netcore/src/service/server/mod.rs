@@ -2,6 +2,7 @@
 
 mod admission;
 mod guest;
+mod guests;
 mod intake;
 mod rate_limit;
 
@@ -9,6 +10,9 @@ use std::collections::BTreeMap;
 
 pub(super) use guest::Guest;
 use guest::Phase;
+use guests::Guests;
+#[cfg(feature = "replication")]
+pub(super) use guests::Seat;
 
 use super::catalog::Catalog;
 use super::endpoint::Outgoing;
@@ -22,7 +26,7 @@ pub(super) struct Server {
     pub(super) config: ServerConfig,
     pub(super) key: ServerKey,
     pub(super) schedule: TickSchedule,
-    pub(super) guests: BTreeMap<ClientId, Box<Guest>>,
+    pub(super) guests: Guests,
     pub(super) stopping: bool,
     /// One that has failed leaves a gap, so that the others keep their numbers.
     doors: Vec<Option<Door>>,
@@ -46,6 +50,12 @@ struct Address {
     peer: Peer,
 }
 
+impl Address {
+    fn capacity_bytes(self, doors: &[Option<Door>]) -> usize {
+        doors[self.door].as_ref().map_or(0, |door| door.transport.send_capacity_bytes(self.peer))
+    }
+}
+
 /// The connections at one address.
 #[derive(Clone, Copy, Debug, Default)]
 struct Route {
@@ -61,7 +71,7 @@ impl Server {
         Self {
             key: config.key.clone().unwrap_or_else(|| ServerKey::generate(shared.entropy.seed())),
             schedule: TickSchedule::new(config.tick_rate, config.first_tick),
-            guests: BTreeMap::new(),
+            guests: Guests::default(),
             stopping: false,
             doors: Vec::new(),
             routes: BTreeMap::new(),
@@ -91,8 +101,14 @@ impl Server {
     }
 
     pub(super) fn send_capacity_bytes(&self, guest: &Guest) -> usize {
-        let door = self.doors[guest.address.door].as_ref();
-        door.map_or(0, |door| door.transport.send_capacity_bytes(guest.address.peer))
+        guest.address.capacity_bytes(&self.doors)
+    }
+
+    #[cfg(feature = "replication")]
+    pub(super) fn note_capacities(&mut self) {
+        for guest in self.guests.iter_mut() {
+            guest.transport_capacity_bytes = guest.address.capacity_bytes(&self.doors);
+        }
     }
 
     /// The largest broadcast, by the server's own settings: no client may make a broadcast fail.
@@ -112,7 +128,7 @@ impl Server {
         shared: &mut Shared,
     ) {
         let tick = self.schedule.tick();
-        for guest in self.guests.values_mut() {
+        for guest in self.guests.iter_mut() {
             if !guest.is_listed() || Some(guest.id) == except {
                 continue;
             }
@@ -137,8 +153,10 @@ impl Server {
         let now = shared.now;
         self.schedule.start(now);
         let time = self.schedule.time(now);
-        for guest in self.guests.values_mut().filter(|guest| guest.has_proved_its_keys()) {
-            let Some(door) = &mut self.doors[guest.address.door] else { continue };
+        for guest in self.guests.iter_mut() {
+            guest.prefetch();
+            let door = self.doors[guest.address.door].as_mut();
+            let Some(door) = door.filter(|_| guest.has_proved_its_keys()) else { continue };
             let clock = guest.first_tick.map(|first_tick| time.to_256ths_since(first_tick));
             let path = shared.path(&mut *door.transport, guest.address.peer);
             guest.endpoint.connection.transmit(now, clock, path);
@@ -156,7 +174,7 @@ impl Server {
     pub(super) fn stop(&mut self, reason: &DisconnectReason, shared: &mut Shared) {
         self.stopping = true;
         self.end_where(reason, shared, |guest| !guest.has_proved_its_keys());
-        self.guests.values_mut().for_each(|guest| guest.dismiss(reason.clone(), shared));
+        self.guests.iter_mut().for_each(|guest| guest.dismiss(reason.clone(), shared));
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -187,13 +205,13 @@ impl Server {
         applies: impl Fn(&Guest) -> bool,
     ) {
         let ids: Vec<_> =
-            self.guests.values().filter(|guest| applies(guest)).map(|guest| guest.id).collect();
+            self.guests.iter().filter(|guest| applies(guest)).map(|guest| guest.id).collect();
         ids.into_iter().for_each(|id| self.end(id, reason.clone(), shared));
     }
 
     /// Forgets a connection, after telling the game if need be and the client if possible.
     fn end(&mut self, id: ClientId, reason: DisconnectReason, shared: &mut Shared) {
-        let Some(mut guest) = self.guests.remove(&id) else { return };
+        let Some(mut guest) = self.guests.remove(id) else { return };
         let Address { door, peer } = guest.address;
         let mut door = self.doors[door].as_mut();
         if let Some(door) = door.as_mut().filter(|_| guest.has_proved_its_keys()) {

@@ -1,0 +1,36 @@
+//! Asks for memory ahead of its use.
+//!
+//! A server with many clients finds none of a client's state in the cache when that client's turn
+//! comes. Asking for all of it at once waits for memory once, where using it would wait line by line.
+
+const LINE_BYTES: usize = 64;
+
+/// Starts fetching all of `value`, though nothing that it points to.
+#[inline]
+pub(crate) fn prefetch<T: ?Sized>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of_val(value)).step_by(LINE_BYTES) {
+        prefetch_line(start.wrapping_add(offset));
+    }
+}
+
+/// Starts fetching the line at `address`, which need not be valid. It does so only on x86-64.
+#[inline]
+pub(crate) fn prefetch_line<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    // SAFETY: every x86-64 processor has the instruction, and no address makes it fault.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Starts fetching the two ends of a queue.
+#[inline]
+pub(crate) fn prefetch_ends<T>(queue: &std::collections::VecDeque<T>) {
+    let (front, back) = queue.as_slices();
+    prefetch_line(front.as_ptr());
+    prefetch_line(if back.is_empty() { front } else { back }.as_ptr_range().end);
+}
