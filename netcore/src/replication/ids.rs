@@ -106,12 +106,22 @@ impl ComponentId {
     pub const fn library(number: u16) -> Self {
         Self(Self::game(number).0 | 1)
     }
+
+    /// The number within its range.
+    pub const fn number(self) -> u16 {
+        self.0 >> 1
+    }
+
+    /// Whether it is in the library's range.
+    pub const fn is_library(self) -> bool {
+        self.0 & 1 == 1
+    }
 }
 
 impl fmt::Display for ComponentId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let range = if self.0 & 1 == 1 { "library id" } else { "id" };
-        write!(formatter, "component {range} {}", self.0 >> 1)
+        let range = if self.is_library() { "library id" } else { "id" };
+        write!(formatter, "component {range} {}", self.number())
     }
 }
 

@@ -5,7 +5,7 @@ use netcore::wire::{
     self, Angle16, BitReader, BitWriter, Bits, Bounded, DecodeError, Encode, EncodeError, FlagByte,
     Half3, MaxLen, PackedRotation, PackedYaw, Quantizer, Records,
 };
-use netcore::{ClientId, Wire};
+use netcore::{ClientId, Tick, Wire};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
@@ -43,6 +43,7 @@ struct Everything<'a> {
     bytes: &'a [u8],
     switches: FlagByte<3>,
     rotation: PackedRotation,
+    tick: Tick,
 }
 
 fn format() -> Format {
@@ -73,6 +74,7 @@ fn format() -> Format {
         ("bytes", Format::Bytes(None)),
         ("switches", Format::Flags(3)),
         ("rotation", Format::PackedRotation),
+        ("tick", Format::Counter(Tick::LAYOUT)),
     ]))
 }
 
@@ -93,6 +95,7 @@ fn sample() -> &'static [u8] {
         bytes: &[1, 2],
         switches: FlagByte::from_bits(5).unwrap(),
         rotation: PackedRotation::IDENTITY,
+        tick: Tick::new(70_000),
     })
 }
 

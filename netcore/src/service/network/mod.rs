@@ -84,7 +84,8 @@ impl Network {
         Some(event)
     }
 
-    pub(super) fn note_invalid_message(&mut self, sender: Party) {
+    /// Counts a message that the game pulled and could not decode, as a receiver's would be counted.
+    pub fn note_invalid_message(&mut self, sender: Party) {
         let endpoint = match sender {
             Party::Server => self.client.as_mut().map(|client| &mut client.endpoint),
             Party::Client(id) => {

@@ -51,6 +51,8 @@ pub enum Format {
     PackedRotation,
     /// A [`FlagByte`](super::FlagByte) of this many switches: an [`Item::Integer`].
     Flags(u32),
+    /// A `u32` whose Rust type has this layout, such as a [`Tick`](crate::Tick): an [`Item::Integer`].
+    Counter(Layout),
     /// An id that travels as a varint, such as a [`ClientId`](crate::ClientId): an [`Item::Integer`].
     Id {
         /// That of its Rust type.
@@ -100,7 +102,7 @@ impl Format {
             Self::Angle16 => Angle16::LAYOUT,
             Self::PackedRotation => PackedRotation::LAYOUT,
             Self::Flags(count) => Layout::named("flags").with_number((*count).into()),
-            Self::Id { layout, .. } => *layout,
+            Self::Counter(layout) | Self::Id { layout, .. } => *layout,
             Self::Option(item) => Layout::named("option").with(item.type_layout()),
             Self::Array(item, count) => {
                 Layout::named("array").with_number(*count as u64).with(item.type_layout())

@@ -152,6 +152,7 @@ impl Format {
                 bits if bits.unbounded_shr(*count) == 0 => bits.encode(writer),
                 _ => Err(EncodeError::OutOfRange),
             },
+            (Self::Counter(_), Item::Integer(number)) => narrow::<u32>(number)?.encode(writer),
             (Self::Id { min, .. }, Item::Integer(id)) => match narrow(id)? {
                 id if id >= *min => writer.write_varint(id),
                 _ => Err(EncodeError::OutOfRange),
@@ -195,6 +196,7 @@ impl Format {
                 bits if bits.unbounded_shr(*count) == 0 => Item::Integer(bits.into()),
                 _ => return Err(DecodeError::Invalid("flags")),
             },
+            Self::Counter(_) => Item::Integer(u32::decode(reader)?.into()),
             Self::Id { min, .. } => match reader.read_varint()? {
                 id if id >= *min => Item::Integer(id.into()),
                 _ => return Err(DecodeError::Invalid("id")),

@@ -1,0 +1,319 @@
+use std::ffi::{c_char, c_void};
+use std::mem::MaybeUninit;
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use netcore::ClientId;
+use netcore::replication::{
+    Audience, ComponentId, EntityId, Field, FieldKind, FieldOptions, Schema, Strategy, Value,
+};
+use netcore::wire::format::{Format, Item};
+use netcore::wire::{Angle16, BitWriter, PackedRotation};
+
+use super::shape::Shape;
+use super::transfer::{Place, zeroed};
+use super::{
+    NC_FIELD_ENCODED, NC_FIELD_OTHERS_ONLY, NC_FIELD_OWNER_ONLY, NC_FIELD_STEPPED, NcField,
+    NcProtocol, NcType, c_id, game_number,
+};
+use crate::NcStatus;
+use crate::arguments::{choose, inputs, string, tagged, tagged_structs};
+use crate::handle::with;
+use crate::status::{Result, invalid, require};
+
+const MAX_FIELDS: usize = 64;
+const DEFAULT_MAX_BYTES: usize = 1024;
+
+/// How clients show a component, and who writes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
+pub enum NcStrategy {
+    /// A change shows when the display reaches its tick.
+    Authoritative,
+    /// The same, with floats, angles and rotations interpolated between ticks.
+    Interpolated,
+    /// Interpolated for others. The owner gets the entity's components as soon as they arrive.
+    Predicted,
+    /// Interpolated, and the owner may propose values.
+    OwnerAuthoritative,
+}
+
+const STRATEGIES: [(NcStrategy, Strategy); 4] = [
+    (NcStrategy::Authoritative, Strategy::Authoritative),
+    (NcStrategy::Interpolated, Strategy::Interpolated),
+    (NcStrategy::Predicted, Strategy::Predicted),
+    (NcStrategy::OwnerAuthoritative, Strategy::OwnerAuthoritative),
+];
+
+/// One of the game's components. Zero is the default of each setting.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct NcComponentType {
+    /// Its `sizeof`.
+    pub struct_size: u32,
+    /// From 0 to 32,767, and the same in every build.
+    pub id: u32,
+    /// For errors.
+    pub name: *const c_char,
+    /// The members of the game's struct: at most 64, counting each item of an array.
+    pub fields: *const NcField,
+    /// Their number.
+    pub field_count: usize,
+    /// The `sizeof` of the game's struct.
+    pub size: u32,
+    /// How clients show it.
+    pub strategy: MaybeUninit<NcStrategy>,
+    /// Whether a peer that lacks it may still connect. Such a peer is never sent it.
+    pub is_optional: u8,
+    /// Whether it is an `NC_TYPE_ENUM` itself, whose variants are `fields`.
+    pub is_enum: u8,
+}
+
+tagged_structs!(NcComponentType;);
+
+/// Moves between a struct and a value for each field of its schema.
+pub(crate) struct Component {
+    pub(crate) id: ComponentId,
+    pub(crate) size: usize,
+    name: String,
+    members: Vec<Member>,
+}
+
+struct Member {
+    /// With its offset in the whole struct.
+    shape: Shape,
+    /// The format and the limit in bytes of one that travels whole.
+    encoded: Option<(Format, usize)>,
+}
+
+/// Room for the values of one struct after another.
+pub(crate) type Values = MaybeUninit<[Value<'static>; MAX_FIELDS]>;
+
+impl Component {
+    pub(crate) unsafe fn describe(given: &NcComponentType) -> Result<(Self, Schema)> {
+        let (id, name) = (ComponentId::game(game_number(given.id)?), string(given.name, "name")?);
+        let mut schema = Schema::new(id, name, choose(given.strategy, "strategy", &STRATEGIES)?);
+        schema.set_optional(given.is_optional != 0);
+        let whole = if given.is_enum == 0 { NcType::Struct } else { NcType::Enum };
+        let shape = Shape::of_whole(whole, given.size, given.fields, given.field_count)
+            .map_err(|error| error.within(format_args!("`{name}`")))?;
+        let mut component =
+            Self { id, size: shape.size, name: name.to_owned(), members: Vec::new() };
+        component.add(shape, FieldOptions::default(), &mut schema)?;
+        Ok((component, schema))
+    }
+
+    /// Spreads a member over fields, with the names and kinds that the derive would give them.
+    fn add(&mut self, mut shape: Shape, mut options: FieldOptions, schema: &mut Schema) -> Result {
+        use NcType::*;
+        options.stepped |= shape.flags & NC_FIELD_STEPPED != 0;
+        for (flag, audience) in
+            [(NC_FIELD_OWNER_ONLY, Audience::Owner), (NC_FIELD_OTHERS_ONLY, Audience::Others)]
+        {
+            if shape.flags & flag != 0 {
+                options.restrict_to(audience, schema)?;
+            }
+        }
+        if shape.flags & NC_FIELD_ENCODED != 0 {
+            return self.add_encoded(shape, &options, schema);
+        }
+        if let Some(length) = shape.array_length.take() {
+            return (0..length).try_for_each(|index| {
+                let item = Shape { offset: shape.offset + index * shape.size, ..shape.clone() };
+                self.add(item, options.part(&index.to_string()), schema)
+            });
+        }
+        let (plain, unlimited) =
+            (options.clone(), shape.range.is_none() && shape.precision.is_none());
+        options.range = shape.range.or(options.range);
+        options.precision = shape.precision.or(options.precision);
+        options.max_bytes = shape.max_length.or(options.max_bytes);
+        let describe = match shape.kind {
+            Bool => bool::describe,
+            U8 => u8::describe,
+            U16 => u16::describe,
+            U32 => u32::describe,
+            U64 => u64::describe,
+            I8 => i8::describe,
+            I16 => i16::describe,
+            I32 => i32::describe,
+            I64 => i64::describe,
+            F32 => f32::describe,
+            F64 => f64::describe,
+            Text | Chars => String::describe,
+            Angle => Angle16::describe,
+            Rotation => PackedRotation::describe,
+            Client => ClientId::describe,
+            Entity => <std::option::Option<EntityId>>::describe,
+            Struct => {
+                return shape.parts.into_iter().try_for_each(|part| {
+                    let options = options.part(&part.name);
+                    self.add(Shape { offset: shape.offset + part.offset, ..part }, options, schema)
+                });
+            }
+            Enum if unlimited && shape.parts.iter().all(|variant| variant.parts.is_empty()) => {
+                let names: Vec<_> = shape.parts.iter().map(|variant| &*variant.name).collect();
+                let kind = FieldKind::Integer { min: 0, max: names.len() as i128 - 1 };
+                schema.add_field(&options.part(&names.join("|")), kind)?;
+                |_: &FieldOptions, _: &mut Schema| Ok(())
+            }
+            _ => return self.add_encoded(shape, &plain, schema),
+        };
+        if shape.bits != 0 || shape.is_varint() {
+            return Err(schema.error(&options, "give it a range, not bits or a varint").into());
+        }
+        describe(&options, schema)?;
+        self.members.push(Member { shape, encoded: None });
+        Ok(())
+    }
+
+    fn add_encoded(
+        &mut self,
+        mut shape: Shape,
+        options: &FieldOptions,
+        schema: &mut Schema,
+    ) -> Result {
+        require(shape.kind != NcType::Chars, "a C string cannot be an encoded field by itself")?;
+        let max_bytes = shape.max_length.take().or(options.max_bytes).unwrap_or(DEFAULT_MAX_BYTES);
+        let format = shape.format()?;
+        schema.add_field(options, FieldKind::Bytes { max_bytes, layout: format.layout() })?;
+        self.members.push(Member { shape, encoded: Some((format, max_bytes)) });
+        Ok(())
+    }
+
+    /// The address of each of the game's `count` structs, whose size it gave as `size`.
+    pub(crate) unsafe fn structs(
+        &self,
+        first: *const c_void,
+        size: usize,
+        count: usize,
+    ) -> Result<impl Iterator<Item = *mut u8> + use<>> {
+        if size != self.size {
+            return Err(invalid(format_args!(
+                "`{}` takes {} bytes, not {size}",
+                self.name, self.size
+            )));
+        }
+        inputs(first.cast::<MaybeUninit<u8>>(), size.saturating_mul(count), "values")?;
+        Ok((0..count).map(move |index| first.cast::<u8>().cast_mut().wrapping_add(index * size)))
+    }
+
+    /// The values of the struct at `whole`.
+    #[inline]
+    pub(crate) unsafe fn load<'a>(
+        &'a self,
+        whole: *const u8,
+        scratch: &'a mut Bump,
+        room: &'a mut Values,
+    ) -> Result<&'a [Value<'a>]> {
+        scratch.reset();
+        let values = &mut *room.as_mut_ptr().cast::<[MaybeUninit<Value<'a>>; MAX_FIELDS]>();
+        for (Member { shape, encoded }, value) in self.members.iter().zip(values.iter_mut()) {
+            let place = Place::new(shape, whole);
+            if let Some((format, max_bytes)) = encoded {
+                value.write(Value::Bytes(encode(place, format, *max_bytes, scratch)?));
+                continue;
+            }
+            value.write(match place.get()? {
+                Item::Bool(flag) => Value::Bool(flag),
+                Item::Integer(id) if shape.kind == NcType::Entity => {
+                    Value::Entity(EntityId::from_bits(id as u64))
+                }
+                Item::Integer(number) => Value::Integer(number),
+                Item::Variant(index) => Value::Integer(index as i128),
+                Item::Float(number) => Value::Float(number),
+                Item::Rotation(parts) => Value::Rotation(parts),
+                Item::Text(text) => Value::Text(text),
+                _ => unreachable!("every other kind is encoded"),
+            });
+        }
+        Ok(values[..self.members.len()].assume_init_ref())
+    }
+
+    /// Writes the described members of the struct at `whole`. What they point to goes in `arena`.
+    #[inline]
+    pub(crate) unsafe fn store<'a>(
+        &self,
+        values: impl Iterator<Item = Value<'a>>,
+        whole: *mut u8,
+        arena: &Bump,
+    ) -> Result {
+        for (Member { shape, encoded }, value) in self.members.iter().zip(values) {
+            let place = Place::new(shape, whole);
+            let item = match (value, encoded) {
+                (Value::Bytes(bytes), Some((format, _))) => {
+                    place.clear();
+                    if !bytes.is_empty() {
+                        place.decode(format, bytes, arena)?;
+                    }
+                    continue;
+                }
+                (Value::Bool(flag), _) => Item::Bool(flag),
+                (Value::Integer(index), _) if shape.kind == NcType::Enum => {
+                    Item::Variant(index as usize)
+                }
+                (Value::Integer(number), _) => Item::Integer(number),
+                (Value::Entity(id), _) => Item::Integer(id.map_or(0, EntityId::to_bits).into()),
+                (Value::Float(number), _) => Item::Float(number),
+                (Value::Rotation(parts), _) => Item::Rotation(parts),
+                (Value::Text(text), _) => Item::Text(text),
+                _ => unreachable!("the schema was made from these members"),
+            };
+            place.put(item, arena)?;
+        }
+        Ok(())
+    }
+
+    /// As [`store`](Self::store), into a new struct in `arena`.
+    pub(crate) fn store_new<'a>(
+        &self,
+        values: impl Iterator<Item = Value<'a>>,
+        arena: &Bump,
+    ) -> Result<*const c_void> {
+        let whole = zeroed(self.size, arena)?;
+        // SAFETY: the room has the component's size.
+        unsafe { self.store(values, whole, arena)? };
+        Ok(whole.cast())
+    }
+}
+
+fn encode<'a>(
+    place: Place<'_>,
+    format: &Format,
+    max_bytes: usize,
+    scratch: &'a Bump,
+) -> Result<&'a [u8]> {
+    let room = scratch
+        .try_alloc_slice_fill_copy(max_bytes, 0)
+        .map_err(|error| NcStatus::Full.because(error))?;
+    let mut writer = BitWriter::new(room);
+    place.encode(format, &mut writer).map_err(|error| NcStatus::InvalidValue.because(error))?;
+    Ok(writer.finish())
+}
+
+pub(crate) fn component_id(id: ComponentId) -> u32 {
+    c_id(id.number(), id.is_library())
+}
+
+/// Adds one of the game's components. It talks to a Rust type with the same fields and attributes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nc_protocol_add_component(
+    protocol: *mut NcProtocol,
+    component: *const NcComponentType,
+) -> NcStatus {
+    with(protocol, |builder| {
+        let (component, schema) = Component::describe(&tagged(component)?)?;
+        builder.definitions.add_component(component, schema)
+    })
+}
+
+impl super::Definitions {
+    pub(crate) fn add_component(&mut self, component: Component, schema: Schema) -> Result {
+        if let Some(existing) = self.components.get(&component_id(component.id)) {
+            return Err(invalid(format_args!("`{}` already has {}", existing.name, existing.id)));
+        }
+        self.registry.add_schema(schema)?;
+        self.components.insert(component_id(component.id), Arc::new(component));
+        Ok(())
+    }
+}
