@@ -15,4 +15,23 @@ pub trait World: Send {
 
     /// The next frame, or `None` after the last. Once warm, it allocates nothing.
     fn next_frame(&mut self) -> Result<Option<&Frame>, TraceError>;
+
+    /// Takes in what players have done, for the frames from the next on. A recording cannot.
+    fn meddle(&mut self, _meddling: &Meddling) {}
+}
+
+/// What players have done to a world in one tick.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Meddling {
+    /// The vehicles that they have just taken, which the world moves no more.
+    pub taken: Vec<u32>,
+    /// The pedestrians that they have just knocked down, who stay there for [`Self::DOWN_TICKS`].
+    pub knocked_down: Vec<u32>,
+    /// Where all the vehicles are that they drive or have parked, which traffic stops for.
+    pub obstacles: Vec<[f32; 3]>,
+}
+
+impl Meddling {
+    /// How long a pedestrian lies.
+    pub const DOWN_TICKS: u32 = 200;
 }

@@ -87,7 +87,7 @@ impl Car {
         (!goes).then_some(Obstacle { room_m, speed_m_s: 0.0 })
     }
 
-    pub(super) fn drive(&mut self, lane: &Lane, obstacles: [Option<Obstacle>; 4], rng: &mut Rng) {
+    pub(super) fn drive(&mut self, lane: &Lane, obstacles: [Option<Obstacle>; 5], rng: &mut Rng) {
         if rng.f32() < 0.3 * TICK_S {
             self.haste = between(rng, 0.8, 1.15);
         }

@@ -9,6 +9,7 @@ use super::map::{Cell, Heading, Map, Point};
 
 /// From the middle of a street to the middle of a lane.
 const LANE_OFFSET_M: f32 = 1.75;
+const CAR_WIDTH_M: f32 = 2.0;
 /// From the middle of a junction to where a waiting car's centre stands, clear of the crossing.
 const SETBACK_M: f32 = 11.5;
 
@@ -87,6 +88,14 @@ impl Lane {
 
     pub(super) fn pick_exit(&self, rng: &mut Rng) -> Exit {
         self.exits[rng.u32(..self.exits.len() as u32) as usize]
+    }
+
+    /// How far along it a point is, if a car there would block it.
+    pub(super) fn blocked_at_m(&self, point: Point) -> Option<f32> {
+        let (along, across) = (self.heading.axis(), 1 - self.heading.axis());
+        let along_m = (point[along] - self.start[along]) * self.heading.sign();
+        let is_in_lane = (point[across] - self.start[across]).abs() < CAR_WIDTH_M;
+        (is_in_lane && (0.0..self.length_m + SETBACK_M).contains(&along_m)).then_some(along_m)
     }
 
     /// The place and bearing at `along_m`, which is negative on the way in by `entry`.

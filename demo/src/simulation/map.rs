@@ -107,8 +107,13 @@ impl Map {
 
     pub(super) fn world_position(&self, [x, z]: Point) -> [f32; 3] {
         let (sin, cos) = self.angle_sin_cos;
-        let height = HILL_HEIGHT_M * (wave(x / HILL_SPACING_M[0]) + wave(z / HILL_SPACING_M[1]));
-        [x * cos + z * sin, height, z * cos - x * sin]
+        let [east, north] = [x * cos + z * sin, z * cos - x * sin];
+        [east, ground_height_m(east, north), north]
+    }
+
+    pub(super) fn plan_point(&self, [east, _, north]: [f32; 3]) -> Point {
+        let (sin, cos) = self.angle_sin_cos;
+        [east * cos - north * sin, east * sin + north * cos]
     }
 
     /// Takes degrees on the plan, from -360 to 630, to a compass bearing.
@@ -117,6 +122,11 @@ impl Map {
         let positive = if degrees < 0.0 { degrees + 360.0 } else { degrees };
         if positive >= 360.0 { positive - 360.0 } else { positive }
     }
+}
+
+/// The height of the ground in every built-in city.
+pub fn ground_height_m(east_m: f32, north_m: f32) -> f32 {
+    HILL_HEIGHT_M * (wave(east_m / HILL_SPACING_M[0]) + wave(north_m / HILL_SPACING_M[1]))
 }
 
 /// A smooth wave from 0 to 1 with a period of 1, much cheaper than a cosine.

@@ -17,11 +17,12 @@ use config::MAX_ENTITIES;
 pub use config::{CityConfig, CityTooLarge};
 use lanes::Turn;
 use map::Map;
+pub use map::ground_height_m;
 use signals::Signal;
 use traffic::Traffic;
 use walker::Walker;
 
-use crate::{Frame, Row, TraceError, World};
+use crate::{Frame, Meddling, Row, TraceError, World};
 
 const TICK_RATE_HZ: u32 = 20;
 const TICK_S: f32 = 1.0 / TICK_RATE_HZ as f32;
@@ -36,7 +37,7 @@ const SPAWN_ATTEMPTS: usize = 16;
 ///
 /// Cars follow each other, turn at random and obey the lights. Walkers keep to the pavements, and
 /// cross while every car has red. Whenever one leaves, another appears elsewhere, so the counts
-/// never change. Stepping allocates nothing.
+/// change only when a player takes a car. Stepping allocates nothing.
 pub struct City {
     config: CityConfig,
     rng: Rng,
@@ -163,6 +164,18 @@ impl World for City {
         self.step();
         self.write_frame();
         Ok(Some(&self.frame))
+    }
+
+    fn meddle(&mut self, meddling: &Meddling) {
+        meddling.taken.iter().for_each(|&id| self.traffic.remove(id));
+        for &id in &meddling.knocked_down {
+            if let Ok(index) = self.walkers.binary_search_by_key(&id, Walker::id) {
+                self.walkers[index].knock_down(Meddling::DOWN_TICKS);
+            }
+        }
+        self.traffic.obstacles.clear();
+        let points = meddling.obstacles.iter().map(|&position| self.map.plan_point(position));
+        self.traffic.obstacles.extend(points);
     }
 }
 

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use fastrand::Rng;
 
 use super::between;
-use super::car::{Car, SPACING_M};
+use super::car::{Car, Obstacle, SPACING_M};
 use super::lanes::{Exit, Lane};
-use super::map::Map;
+use super::map::{Map, Point};
 use super::signals::Signal;
 use crate::{Light, Row};
 
@@ -25,6 +25,8 @@ pub(super) struct Traffic {
     leavers: Vec<Option<Car>>,
     /// For each junction, the lane whose cars are in it.
     occupants: Vec<Option<usize>>,
+    /// Where the cars are that players have taken.
+    pub(super) obstacles: Vec<Point>,
 }
 
 impl Traffic {
@@ -37,6 +39,7 @@ impl Traffic {
             queues: lanes.iter().map(queue).collect(),
             leavers: vec![None; lanes.len()],
             occupants: vec![None; map.junction_count()],
+            obstacles: Vec::new(),
             lanes,
         }
     }
@@ -81,6 +84,10 @@ impl Traffic {
         }
     }
 
+    pub(super) fn remove(&mut self, id: u32) {
+        self.queues.iter_mut().for_each(|queue| queue.retain(|car| car.id != id));
+    }
+
     pub(super) fn step(&mut self, signals: &[Signal], rng: &mut Rng) {
         for index in 0..self.lanes.len() {
             self.drive_lane(index, signals, rng);
@@ -95,6 +102,7 @@ impl Traffic {
         let lane = &self.lanes[index];
         let blocked = self.occupants[lane.junction].is_some_and(|occupant| occupant != index);
         let light = if blocked { Light::Red } else { signals[lane.junction].light(lane.heading) };
+        let blocks = self.obstacles.iter().filter_map(|&point| lane.blocked_at_m(point));
         let mut leader: Option<Car> = None;
         for place in 0..self.queues[index].len() {
             let car = &self.queues[index][place];
@@ -105,7 +113,12 @@ impl Traffic {
             // A car that is crossing from another lane is covered by `blocked`.
             let last_in_next_lane =
                 self.queues[car.exit.lane].back().filter(|last| last.along_m >= 0.0);
+            let blocks_ahead = blocks.clone().filter(|&at_m| at_m > car.along_m);
             let obstacles = [
+                blocks_ahead.reduce(f32::min).map(|at_m| Obstacle {
+                    room_m: at_m - car.along_m - SPACING_M,
+                    speed_m_s: 0.0,
+                }),
                 car.stop_for(light, lane),
                 leader.map(|leader| leader.seen_from(leader.along_m - car.along_m)),
                 self.leavers[index].as_ref().map(|leaver| beyond_line(leaver, leaver.entry)),

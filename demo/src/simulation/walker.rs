@@ -108,6 +108,15 @@ impl Walker {
         }
     }
 
+    pub(super) fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Stops it where it is, and afterwards it walks on, whatever the lights say.
+    pub(super) fn knock_down(&mut self, ticks: u32) {
+        self.activity = Activity::Lingering { ticks_left: ticks };
+    }
+
     pub(super) fn row(&self, map: &Map) -> Row {
         Row {
             id: self.id,

@@ -34,6 +34,11 @@ fn a_missing_cut_or_wrong_trace_is_one_line_before_anything_starts() {
 }
 
 #[test]
+fn bots_in_a_mode_without_players_are_one_line() {
+    assert_one_line(&run(&["--entities", "10", "--mode", "broadcast", "--bots", "1"]), &["bots"]);
+}
+
+#[test]
 fn a_port_in_use_is_one_line() {
     let holder = UdpSocket::bind("127.0.0.1:0").unwrap();
     let address = holder.local_addr().unwrap().to_string();

@@ -62,6 +62,20 @@ fn replication_is_the_default_and_keeps_to_its_tolerance() {
 }
 
 #[test]
+fn bots_walk_drive_honk_and_knock_people_over_and_the_viewers_see_it() {
+    let arguments = "demo --entities 300 --clients 2 --bots 8 --seconds 12 --json";
+    let figures = figures(&succeed(&arguments.split(' ').collect::<Vec<_>>()));
+    assert_eq!((&figures["clients_connected"], &figures["bots"]), (&2.into(), &8.into()));
+    for deed in ["entries", "horns", "ragdolls", "exits"] {
+        let [done, seen] =
+            ["", "_seen"].map(|end| figures[format!("{deed}{end}")].as_u64().unwrap());
+        assert!((1..=2 * done).contains(&seen), "{deed} in {figures}");
+    }
+    assert!(figures["wrong_percent"].as_f64().unwrap() < 1.0, "{figures}");
+    assert_eq!(demo("--entities 300 --bots 0")("entries_seen"), 0.0);
+}
+
+#[test]
 fn a_view_holds_what_is_near_on_any_number_of_threads() {
     for threads in [1, 3] {
         let figure = demo(&format!("--entities 1000 --clients 5 --view 100 --threads {threads}"));

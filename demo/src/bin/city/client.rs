@@ -11,7 +11,7 @@ use netcore_city::{Frame, Light};
 
 use crate::Result;
 use crate::cli::DisplayOptions;
-use crate::modes::{Clients, Role};
+use crate::modes::{Clients, Deeds, Role};
 use crate::report::Report;
 use crate::show::{self, FINISHED, Show};
 use crate::transports::TransportKind;
@@ -107,6 +107,10 @@ impl Client {
         (self.role != Role::Listener).then_some(self.ticks_shown)
     }
 
+    pub(crate) fn deeds_seen(&self) -> Deeds {
+        self.modes.deeds_seen()
+    }
+
     pub(crate) fn report(&self) -> Report {
         let round_trip_ms = self.round_trip.map(|time| time.as_secs_f64() * 1000.0);
         let mut report = Report::default();
@@ -116,6 +120,7 @@ impl Client {
             .count("entities", "entities, at the last tick", self.frame.rows.len() as u64)
             .figure("kbit_s", "since connecting, with headers", self.kbit_s, "kbit/s")
             .figure("round_trip_ms", "round trip, at the end", round_trip_ms, "ms");
+        self.deeds_seen().add_to(report.section("Seen"), "_seen");
         report
     }
 

@@ -14,7 +14,7 @@ use crate::Result;
 use crate::cli::DemoOptions;
 use crate::client::{Client, Screen};
 use crate::clock::Clock;
-use crate::modes::Role;
+use crate::modes::{Deeds, Role};
 use crate::reel::Reel;
 use crate::score::{Score, first_measured_tick};
 use crate::server::Server;
@@ -63,9 +63,13 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
         return Err(error);
     }
 
-    let mut score = Score::default();
-    audiences.iter().for_each(|audience| score.merge(&audience.scorer.score));
+    let (mut score, mut seen) = (Score::default(), Deeds::default());
+    for audience in &audiences {
+        score.merge(&audience.scorer.score);
+        seen += audience.seen;
+    }
     let mut report = server.report();
+    seen.add_to(report.section("Seen, by all viewers together"), "_seen");
     score.add_to(&mut report);
     report.count("viewers", "clients that were compared", (*viewers.min(clients)).into());
     report.print(common.json, io::stdout())
@@ -83,12 +87,15 @@ fn progress_bar(options: &DemoOptions, reel: &Reel) -> Result<ProgressBar> {
 struct Audience {
     clients: Vec<(Client, Seat)>,
     scorer: Scorer,
+    /// By the clients that have finished.
+    seen: Deeds,
 }
 
 impl Audience {
     fn new(truth: Reel) -> Self {
         let first_tick = first_measured_tick(truth.tick_rate, truth.tick_count);
-        Self { clients: Vec::new(), scorer: Scorer { truth, first_tick, score: Score::default() } }
+        let scorer = Scorer { truth, first_tick, score: Score::default() };
+        Self { clients: Vec::new(), scorer, seen: Deeds::default() }
     }
 
     fn watch(&mut self, proceed: impl Fn() -> Result) -> Result {
@@ -102,7 +109,7 @@ impl Audience {
                 let (client, seat) = &mut self.clients[index];
                 let mut screen = ScoredScreen { seat, scorer: &mut self.scorer };
                 if client.step(clock.now(), &mut screen)?.is_break() {
-                    self.clients.swap_remove(index);
+                    self.seen += self.clients.swap_remove(index).0.deeds_seen();
                 }
             }
             clock.sleep_until(began + FRAME_INTERVAL);
@@ -141,7 +148,8 @@ impl Screen for ScoredScreen<'_> {
             camera.follow(&truth);
         }
         if index >= self.scorer.first_tick {
-            self.scorer.score.compare(&truth, shown, self.seat.camera.as_ref());
+            let Scorer { truth: reel, score, .. } = self.scorer;
+            score.compare(&truth, shown, self.seat.camera.as_ref(), |id| reel.was_taken(id));
         }
         Ok(())
     }

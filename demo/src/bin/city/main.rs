@@ -1,5 +1,6 @@
 //! The `city` program: streams a city from a server to its clients. `docs/demo.md` is its manual.
 
+mod bots;
 mod cli;
 mod client;
 mod clock;

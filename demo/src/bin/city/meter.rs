@@ -6,6 +6,7 @@ use std::time::Duration;
 use netcore::{ClientId, Instant, Network};
 use netcore_city::{Frame, Kind};
 
+use crate::bots::audience;
 use crate::report::Report;
 use crate::score::Spread;
 use crate::transports::TransportKind;
@@ -92,7 +93,7 @@ impl Meter {
 
     fn count_bytes(&mut self, network: &Network, now: Instant) {
         self.sent.retain(|&client, _| network.client_info(client).is_some());
-        for client in network.clients() {
+        for client in audience(network) {
             let Some(stats) = network.stats(client) else { continue };
             let total_bytes = self.transport.wire_bytes(stats.sent);
             if let Some((earlier_bytes, then)) = self.sent.insert(client, (total_bytes, now)) {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use netcore::time::TickRate;
-use netcore_city::{City, CityConfig, Frame, TraceReader, World};
+use netcore_city::{City, CityConfig, Frame, Meddling, TraceReader, World};
 
 use crate::Result;
 use crate::cli::WorldOptions;
@@ -17,6 +17,8 @@ pub(crate) struct Reel {
     /// `None` if there is no end.
     pub(crate) tick_count: Option<u32>,
     pub(crate) light_count: usize,
+    /// Whether it is the built-in city, the only world that players can be in.
+    pub(crate) is_live: bool,
 }
 
 struct Shared {
@@ -25,6 +27,8 @@ struct Shared {
     first_index: u32,
     /// For each reader, the oldest frame that it still needs.
     places: Vec<u32>,
+    /// The vehicles that players have taken out of the world.
+    taken: Vec<u32>,
 }
 
 impl Reel {
@@ -44,11 +48,13 @@ impl Reel {
             tick_rate: TickRate::new(hertz).ok_or("the world's tick rate is out of range")?,
             tick_count: wanted.into_iter().chain(world.tick_count()).min(),
             light_count: world.light_count(),
+            is_live: options.trace.is_none(),
             shared: Arc::new(Mutex::new(Shared {
                 world,
                 frames: VecDeque::new(),
                 first_index: 0,
                 places: vec![0],
+                taken: Vec::new(),
             })),
         })
     }
@@ -65,6 +71,20 @@ impl Reel {
             shared.frames.push_back(Arc::new(frame.clone()));
         }
         Ok(Some(shared.frames[offset].clone()))
+    }
+
+    pub(crate) fn meddle(&self, meddling: &Meddling) {
+        let shared = &mut *self.lock();
+        shared.world.meddle(meddling);
+        // Only a scorer asks, and a server without one may run for ever.
+        if shared.places.len() > 1 {
+            shared.taken.extend(&meddling.taken);
+        }
+    }
+
+    /// Whether a player has taken this vehicle, so that the frames no longer say where it is.
+    pub(crate) fn was_taken(&self, id: u32) -> bool {
+        self.lock().taken.contains(&id)
     }
 
     /// Promises not to ask for a frame before this one.

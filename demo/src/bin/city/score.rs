@@ -55,8 +55,15 @@ pub(crate) struct Score {
 }
 
 impl Score {
-    /// With a camera, an entity counts only while it is in view.
-    pub(crate) fn compare(&mut self, truth: &Frame, shown: &Frame, camera: Option<&Camera>) {
+    /// With a camera, an entity counts only while it is in view. A vehicle that a player has taken
+    /// is no extra, although the world has lost it.
+    pub(crate) fn compare(
+        &mut self,
+        truth: &Frame,
+        shown: &Frame,
+        camera: Option<&Camera>,
+        was_taken: impl Fn(u32) -> bool,
+    ) {
         self.frames += 1;
         self.shown_entities += shown.rows.len() as u64;
         self.compared += truth.lights.len() as u64;
@@ -66,7 +73,8 @@ impl Score {
             let (Change::Stayed { before: row, .. }
             | Change::Spawned(row)
             | Change::Despawned(row)) = change;
-            if camera.is_some_and(|camera| !camera.sees(row)) {
+            let is_players = matches!(change, Change::Spawned(_)) && was_taken(row.id);
+            if is_players || camera.is_some_and(|camera| !camera.sees(row)) {
                 continue;
             }
             self.compared += u64::from(!matches!(change, Change::Spawned(_)));

@@ -8,6 +8,7 @@ use netcore::{ClientId, Event, Instant, NetworkService, Seed, ServerConfig, Stat
 use netcore_city::Frame;
 
 use crate::Result;
+use crate::bots::{Bots, audience};
 use crate::cli::MAX_CLIENTS;
 use crate::clock::Clock;
 use crate::meter::Meter;
@@ -41,6 +42,7 @@ pub(crate) struct Server {
     upcoming: Option<Arc<Frame>>,
     goodbye_at: Option<Instant>,
     meter: Meter,
+    bots: Bots,
     pub(crate) address: SocketAddr,
 }
 
@@ -56,13 +58,15 @@ impl Server {
         let workers = Workers::start(options.threads.into())?;
         let (listener, address) = transport.listen(address)?;
         let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
-        let modes = Servers::install(&mut service, options, workers.clone())?;
+        let modes = Servers::install(&mut service, options, &reel, workers.clone())?;
+        let bot_count = options.bot_count(&reel)?;
         let mut config = ServerConfig::default();
         config.tick_rate = reel.tick_rate;
-        config.max_clients = MAX_CLIENTS as usize;
+        config.max_clients = MAX_CLIENTS as usize + usize::from(bot_count);
         config.connection = show::connection_config();
         service.start_server(listener, config)?;
         Ok(Self {
+            bots: Bots::start(&mut service, bot_count)?,
             service,
             modes,
             mode: options.mode,
@@ -92,6 +96,7 @@ impl Server {
             observe(self.ticks_played)?;
             if played {
                 self.meter.end_tick(&self.service, self.ticks_played, &self.previous, now);
+                self.modes.get(self.mode).meddling().inspect(|meddling| self.reel.meddle(meddling));
                 self.reel.release_before(self.ticks_played);
                 self.upcoming = self.reel.frame(self.ticks_played)?;
                 if self.upcoming.is_none() {
@@ -103,11 +108,14 @@ impl Server {
             let wake_at = now + self.frame_interval();
             self.clock.sleep_until(tick_at.map_or(wake_at, |tick_at| tick_at.min(wake_at)));
         }
-        Ok(())
+        self.bots.finish()
     }
 
     pub(crate) fn report(&self) -> Report {
-        self.meter.report(self.ticks_played)
+        let mut report = self.meter.report(self.ticks_played);
+        report.section("Played").count("bots", "bots", self.bots.count.into());
+        self.modes.deeds().add_to(&mut report, "");
+        report
     }
 
     fn frame_interval(&self) -> Duration {
@@ -154,9 +162,9 @@ impl Server {
     }
 
     fn play(&mut self, tick: Tick) -> Result<bool> {
-        let is_waiting = self.show.is_none() && self.service.clients().count() < self.wait_for;
+        let is_waiting = self.show.is_none() && audience(&self.service).count() < self.wait_for;
         let Some(frame) = self.upcoming.take_if(|_| !is_waiting) else {
-            self.modes.get(self.mode).send_unchanged(&mut self.service);
+            self.modes.get(self.mode).send_unchanged(&mut self.service)?;
             return Ok(false);
         };
         if self.show.is_none() {

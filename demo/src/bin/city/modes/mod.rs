@@ -6,6 +6,7 @@
 mod broadcast;
 mod replicate;
 mod role;
+mod rows;
 
 use std::fmt;
 
@@ -13,17 +14,20 @@ use broadcast::{BroadcastClient, BroadcastServer};
 use clap::{Args, ValueEnum, value_parser};
 use netcore::time::{TickRate, TickTime};
 use netcore::{ClientId, Network, NetworkService, Tick, Wire};
-use netcore_city::Frame;
+use netcore_city::{Frame, Meddling};
+pub(crate) use replicate::{Bot, Deeds};
 use replicate::{ReplicateClient, ReplicateServer};
 pub(crate) use role::Role;
 
 use crate::Result;
 use crate::cli::tolerance_cm;
+use crate::reel::Reel;
 use crate::view::View;
 use crate::workers::Workers;
 
 /// How many entities of one kind a client holds: all that a trace may have.
 const MAX_ENTITIES: usize = 1_000_000;
+const DEFAULT_BOTS: u16 = 4;
 
 #[derive(Wire, Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Mode {
@@ -63,6 +67,9 @@ pub(crate) struct ModeOptions {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = value_parser!(u16).range(1..=256))]
     pub(crate) threads: u16,
+    /// How many bot players walk and drive, in mode replicate [default: 4 in the built-in city]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=256))]
+    pub(crate) bots: Option<u16>,
 }
 
 impl ModeOptions {
@@ -72,6 +79,14 @@ impl ModeOptions {
             return Err(format!("mode {} takes no --tolerance-cm or --threads", self.mode).into());
         }
         Ok(())
+    }
+
+    pub(crate) fn bot_count(&self, reel: &Reel) -> Result<u16> {
+        match (self.mode == Mode::Replicate && reel.is_live, self.bots) {
+            (true, count) => Ok(count.unwrap_or(DEFAULT_BOTS)),
+            (false, None | Some(0)) => Ok(0),
+            (false, _) => Err("bots play only in the built-in city, in mode replicate".into()),
+        }
     }
 }
 
@@ -84,7 +99,14 @@ pub(crate) trait ServerMode {
     fn send(&mut self, network: &mut Network, previous: &Frame, frame: &Frame) -> Result;
 
     /// A tick before the first frame or after the last, in which what was lost may go again.
-    fn send_unchanged(&mut self, _network: &mut Network) {}
+    fn send_unchanged(&mut self, _network: &mut Network) -> Result {
+        Ok(())
+    }
+
+    /// What players did to the world in the latest tick.
+    fn meddling(&self) -> Option<&Meddling> {
+        None
+    }
 }
 
 pub(crate) trait ClientMode {
@@ -112,12 +134,17 @@ impl Servers {
     pub(crate) fn install(
         service: &mut NetworkService<Self>,
         options: &ModeOptions,
+        reel: &Reel,
         workers: Workers,
     ) -> Result<Self> {
         Ok(Self {
-            replicate: ReplicateServer::install(service, options, workers)?,
+            replicate: ReplicateServer::install(service, options, reel, workers)?,
             broadcast: BroadcastServer::install(service)?,
         })
+    }
+
+    pub(crate) fn deeds(&self) -> Deeds {
+        self.replicate.deeds()
     }
 
     pub(crate) fn get(&mut self, mode: Mode) -> &mut dyn ServerMode {
@@ -140,6 +167,14 @@ impl Clients {
             replicate: ReplicateClient::install(service, role)?,
             broadcast: BroadcastClient::install(service, role)?,
         })
+    }
+
+    pub(crate) fn deeds_seen(&self) -> Deeds {
+        self.replicate.seen
+    }
+
+    pub(crate) fn city(&mut self) -> &mut netcore::city::CityClient {
+        &mut self.replicate.city
     }
 
     pub(crate) fn get(&mut self, mode: Mode) -> &mut dyn ClientMode {

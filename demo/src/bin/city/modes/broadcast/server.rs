@@ -1,19 +1,16 @@
-use netcore::city::{
-    CityBroadcaster, PedestrianId, PedestrianSpawn, PedestrianTransform, TrafficLightId,
-    TrafficLightSnapshot, VehicleId, VehicleSnapshot, VehicleSpawn, VehicleStateFlags,
-};
-use netcore::wire::{Half3, PackedRotation, PackedYaw};
+use netcore::city::{CityBroadcaster, PedestrianId, VehicleId, VehicleSpawn};
+use netcore::wire::PackedRotation;
 use netcore::{Network, NetworkService};
 use netcore_city::{Change, Frame, Kind, Row};
 
 use crate::Result;
+use crate::modes::rows::{Crowd, lights, pedestrian_spawn};
 use crate::modes::{ServerMode, Servers};
 
 #[derive(Default)]
 pub(crate) struct BroadcastServer {
     city: CityBroadcaster,
-    vehicles: Vec<VehicleSnapshot>,
-    pedestrians: Vec<PedestrianTransform>,
+    crowd: Crowd,
 }
 
 impl BroadcastServer {
@@ -24,19 +21,14 @@ impl BroadcastServer {
     }
 
     fn spawn(&mut self, network: &mut Network, row: &Row) -> Result {
-        let (model, position) = (row.model.into(), row.position);
-        let rotation = PackedRotation::from_yaw_degrees(row.yaw_degrees);
         match row.kind {
             Kind::Vehicle => {
+                let (model, position) = (row.model.into(), row.position);
+                let rotation = PackedRotation::from_yaw_degrees(row.yaw_degrees);
                 let spawn = VehicleSpawn { id: VehicleId(row.id), model, position, rotation };
                 self.city.traffic.spawn(network, spawn)?;
             }
-            Kind::Pedestrian => {
-                let (id, animation_speed) = (PedestrianId(row.id), 1.0);
-                let spawn =
-                    PedestrianSpawn { id, skin: model, animation_speed, position, rotation };
-                self.city.pedestrians.spawn(network, spawn)?;
-            }
+            Kind::Pedestrian => self.city.pedestrians.spawn(network, pedestrian_spawn(row))?,
         }
         Ok(())
     }
@@ -46,28 +38,6 @@ impl BroadcastServer {
             Kind::Vehicle => self.city.traffic.despawn(network, VehicleId(row.id)),
             Kind::Pedestrian => self.city.pedestrians.despawn(network, PedestrianId(row.id)),
         }?)
-    }
-
-    fn add_pose(&mut self, row: &Row) {
-        let &Row { id, position, yaw_degrees, speed_m_s, .. } = row;
-        match row.kind {
-            Kind::Vehicle => {
-                let (east, north) = yaw_degrees.to_radians().sin_cos();
-                self.vehicles.push(VehicleSnapshot {
-                    id: VehicleId(id),
-                    position,
-                    velocity: Half3::new([east * speed_m_s, 0.0, north * speed_m_s]),
-                    yaw: PackedYaw::from_degrees(yaw_degrees),
-                    flags: VehicleStateFlags::NONE.with(VehicleStateFlags::BRAKING, row.braking),
-                    ..VehicleSnapshot::default()
-                });
-            }
-            Kind::Pedestrian => self.pedestrians.push(PedestrianTransform {
-                id: PedestrianId(id),
-                position,
-                rotation: PackedRotation::from_yaw_degrees(yaw_degrees),
-            }),
-        }
     }
 }
 
@@ -85,13 +55,8 @@ impl ServerMode for BroadcastServer {
                 }
             }
         }
-        self.vehicles.clear();
-        self.pedestrians.clear();
-        frame.rows.iter().for_each(|row| self.add_pose(row));
-        let lights = frame.lights.iter().zip(0..).map(|(&light, id)| TrafficLightSnapshot {
-            id: TrafficLightId(id),
-            state: light as u8,
-        });
-        Ok(self.city.broadcast(network, &self.vehicles, &self.pedestrians, lights)?)
+        self.crowd.fill(frame);
+        let Crowd { vehicles, pedestrians } = &self.crowd;
+        Ok(self.city.broadcast(network, vehicles, pedestrians, lights(frame))?)
     }
 }

@@ -1,96 +1,62 @@
-use netcore::replication::{Axis, ClientEvent, DisplayConfig, EntityId, ReplicationClient};
+use netcore::city::{CityClient, CityClientConfig, CityEvent, VehicleStateFlags};
+use netcore::replication::{Axis, Pose, Registry};
 use netcore::time::TickTime;
 use netcore::{Network, NetworkService, Tick};
 use netcore_city::{Frame, Kind, Light, Row};
 
-use super::schema::{self, Braking, Identity, Signal};
+use super::{BRAKING, Deeds};
 use crate::Result;
 use crate::modes::{ClientMode, Clients, MAX_ENTITIES, Role};
 
 pub(crate) struct ReplicateClient {
-    replication: ReplicationClient,
-    /// The vehicles and pedestrians, in rising order of their ids in the world.
-    cast: Vec<(Identity, EntityId)>,
-    /// Each light's index in a frame.
-    lights: Vec<(usize, EntityId)>,
+    pub(crate) city: CityClient,
+    pub(crate) seen: Deeds,
 }
 
 impl ReplicateClient {
     pub(crate) fn install(service: &mut NetworkService<Clients>, role: Role) -> Result<Self> {
-        let mut config = DisplayConfig::default();
-        (config.buffer, config.max_entities) = (role.buffer(), 2 * MAX_ENTITIES);
-        let replication = ReplicationClient::new(&schema::registry()?, config);
-        role.add_module(
-            service,
-            replication.module(|game: &mut Clients| &mut game.replicate.replication),
-        )?;
-        Ok(Self { replication, cast: Vec::new(), lights: Vec::new() })
-    }
-
-    fn take_events(&mut self) {
-        let Self { replication, cast, lights } = self;
-        let (cast_before, mut some_left) = (cast.len(), false);
-        for event in replication.events() {
-            match *event {
-                ClientEvent::Spawned { entity, placement: Some(index), .. } => {
-                    lights.push((index as usize, entity));
-                }
-                ClientEvent::Spawned { entity, .. } => {
-                    cast.extend(replication.get(entity).map(|identity| (identity, entity)));
-                }
-                ClientEvent::Despawned { .. } => some_left = true,
-                _ => {}
-            }
-        }
-        let some_came = cast.len() > cast_before;
-        if some_left {
-            cast.retain(|&(_, entity)| replication.is_spawned(entity));
-            lights.retain(|&(_, entity)| replication.is_spawned(entity));
-        }
-        if some_came {
-            cast.sort_by_key(|(identity, _)| identity.id);
-        }
-        if some_left {
-            // One that was sent afresh is listed for both its spawns.
-            lights.sort();
-            lights.dedup();
-            cast.dedup_by_key(|&mut (_, entity)| entity);
-        }
-    }
-
-    fn row(&self, identity: Identity, entity: EntityId) -> Option<Row> {
-        let pose = self.replication.pose(entity)?;
-        Some(Row {
-            id: identity.id,
-            kind: if identity.is_pedestrian { Kind::Pedestrian } else { Kind::Vehicle },
-            model: identity.model,
-            braking: self.replication.get(entity).is_some_and(|Braking(is_on)| is_on),
-            position: pose.position,
-            yaw_degrees: pose.rotation.to_yaw_degrees(Axis::Y).rem_euclid(360.0),
-            speed_m_s: 0.0,
-        })
+        let mut config = CityClientConfig::default();
+        (config.display.buffer, config.display.max_entities) = (role.buffer(), 2 * MAX_ENTITIES);
+        let city = CityClient::new(&Registry::new(), config)?;
+        role.add_module(service, city.module(|game: &mut Clients| &mut game.replicate.city))?;
+        Ok(Self { city, seen: Deeds::default() })
     }
 }
 
 impl ClientMode for ReplicateClient {
     fn display_time(&mut self, network: &Network) -> Option<TickTime> {
-        self.replication.steer(network)
+        self.city.steer(network)
     }
 
     fn draw(&mut self, tick: Tick, frame: &mut Frame) {
-        self.replication.show(tick.into());
-        self.take_events();
-        frame.rows.clear();
-        let rows = self.cast.iter().filter_map(|&(identity, entity)| self.row(identity, entity));
-        frame.rows.extend(rows);
-        // An entity that changes its looks is replaced, and the despawn may be the later to arrive.
-        frame.rows.dedup_by_key(|row| row.id);
-        for &(index, entity) in &self.lights {
-            let state =
-                self.replication.get(entity).and_then(|Signal(byte)| Light::from_byte(byte));
-            if let Some(shown) = frame.lights.get_mut(index) {
-                *shown = state.unwrap_or_default();
+        self.city.show(tick.into());
+        for event in self.city.events() {
+            self.seen.note(event);
+            if let CityEvent::Light(light) = event
+                && let Some(shown) = frame.lights.get_mut(light.id.0 as usize)
+            {
+                *shown = Light::from_byte(light.state).unwrap_or_default();
             }
         }
+        let vehicles = self.city.vehicles().map(|vehicle| {
+            let braking = vehicle.flags.contains(VehicleStateFlags::BRAKING);
+            row(vehicle.id.0, Kind::Vehicle, vehicle.model, braking, vehicle.pose)
+        });
+        let pedestrians = self.city.pedestrians().map(|walker| {
+            let braking = walker.state.action_flags & BRAKING != 0;
+            row(walker.id.0, Kind::Pedestrian, walker.skin, braking, walker.pose)
+        });
+        frame.rows.clear();
+        frame.rows.extend(vehicles.chain(pedestrians));
+        // Each kind is in order already, and a stable sort only merges the two.
+        frame.rows.sort_by_key(|row| row.id);
+        // An entity that changes its kind is replaced, and the despawn may be the later to arrive.
+        frame.rows.dedup_by_key(|row| row.id);
     }
+}
+
+fn row(id: u32, kind: Kind, model: u16, braking: bool, pose: Pose) -> Row {
+    let (position, yaw_degrees) =
+        (pose.position, pose.rotation.to_yaw_degrees(Axis::Y).rem_euclid(360.0));
+    Row { id, kind, model: model as u8, braking, position, yaw_degrees, speed_m_s: 0.0 }
 }

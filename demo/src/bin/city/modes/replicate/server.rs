@@ -1,27 +1,29 @@
 use std::collections::BTreeMap;
 
-use netcore::replication::{
-    EntityId, Pose, ReplicationConfig, ReplicationServer, RoomId, Viewpoint,
-};
+use netcore::city::{CityConfig, CityServer, PedestrianId, PedestrianState, Sight, VehicleId};
+use netcore::replication::{Axis, Pose, Registry};
 use netcore::{ClientId, Network, NetworkService};
-use netcore_city::{Change, Frame, Kind, Row};
+use netcore_city::{Change, Frame, Kind, Meddling, Row};
 
-use super::schema::{self, Braking, Identity, PEDESTRIAN, Signal, TRAFFIC_LIGHT, VEHICLE};
+use super::mischief::Mischief;
+use super::streets::Streets;
+use super::{BRAKING, Deeds};
 use crate::Result;
+use crate::modes::rows::{Crowd, lights, pedestrian_spawn};
 use crate::modes::{ModeOptions, ServerMode, Servers};
-use crate::view::{Camera, View, distance_squared};
+use crate::reel::Reel;
+use crate::view::{Camera, View};
 use crate::workers::Workers;
 
-/// A trace marks no teleports, so whatever moves faster than this is taken for one.
-const TOP_VEHICLE_SPEED_M_S: f32 = 100.0;
-const TOP_PEDESTRIAN_SPEED_M_S: f32 = 20.0;
+const SPAWN_POINTS: usize = 256;
+/// From a car in its lane to the far side of the pavement.
+const KERB: Pose = Pose::with_yaw([6.0, 0.0, 0.0], -90.0);
 
 pub(crate) struct ReplicateServer {
-    replication: ReplicationServer,
-    /// The entity of each row of the last frame.
-    entities: Vec<EntityId>,
-    spare_entities: Vec<EntityId>,
-    lights: Vec<EntityId>,
+    city: CityServer,
+    streets: Streets,
+    crowd: Crowd,
+    mischief: Mischief,
     /// For the clients that do not see everything.
     cameras: BTreeMap<ClientId, Camera>,
     workers: Workers,
@@ -31,86 +33,73 @@ impl ReplicateServer {
     pub(crate) fn install(
         service: &mut NetworkService<Servers>,
         options: &ModeOptions,
+        reel: &Reel,
         workers: Workers,
     ) -> Result<Self> {
-        let mut config = ReplicationConfig::default();
+        let mut config = CityConfig::default();
         if let Some(centimetres) = options.tolerance_cm {
-            config.tolerance_m = (centimetres / 100.0) as f32;
+            config.replication.tolerance_m = (centimetres / 100.0) as f32;
         }
-        let replication = ReplicationServer::new(&schema::registry()?, config)?;
-        service
-            .add_module(replication.module(|game: &mut Servers| &mut game.replicate.replication))?;
+        config.sight.radius_m = f32::INFINITY;
+        if let Some(points) = reel.frame(0)?.and_then(|frame| spawn_points(&frame)) {
+            config.spawn_points = points;
+        }
+        let city = CityServer::new(&Registry::new(), config)?;
+        service.add_module(city.module(|game: &mut Servers| &mut game.replicate.city))?;
         Ok(Self {
-            replication,
-            entities: Vec::new(),
-            spare_entities: Vec::new(),
-            lights: Vec::new(),
+            city,
+            streets: Streets { admits_players: reel.is_live },
+            crowd: Crowd::default(),
+            mischief: Mischief::default(),
             cameras: BTreeMap::new(),
             workers,
         })
     }
 
-    fn mirror_rows(&mut self, previous: &Frame, frame: &Frame, tick_s: f32) -> Result {
-        let mut earlier = std::mem::take(&mut self.spare_entities);
-        std::mem::swap(&mut earlier, &mut self.entities);
-        let mut entities = earlier.drain(..);
-        let mut next_entity = move || entities.next().expect("each earlier row has an entity");
+    pub(crate) fn deeds(&self) -> Deeds {
+        self.mischief.deeds
+    }
+
+    /// The lists tell the city the rest: which vehicles have come, and who has gone.
+    fn announce(&mut self, previous: &Frame, frame: &Frame) -> Result {
         for change in frame.changes_since(previous) {
             match change {
                 Change::Spawned(row) => self.spawn(row)?,
-                Change::Despawned(_) => self.replication.despawn(next_entity())?,
-                Change::Stayed { before, now } => {
-                    self.change(next_entity(), before, now, tick_s)?
+                Change::Stayed { before, now }
+                    if (before.kind, before.model) != (now.kind, now.model) =>
+                {
+                    match before.kind {
+                        Kind::Vehicle => self.city.despawn_vehicle(VehicleId(before.id))?,
+                        Kind::Pedestrian => {
+                            self.city.despawn_pedestrian(PedestrianId(before.id))?
+                        }
+                    }
+                    self.spawn(now)?;
                 }
+                Change::Stayed { before, now } if before.braking != now.braking => {
+                    self.set_state(now)?
+                }
+                Change::Stayed { .. } | Change::Despawned(_) => {}
             }
         }
-        drop(next_entity);
-        self.spare_entities = earlier;
         Ok(())
     }
 
     fn spawn(&mut self, row: &Row) -> Result {
-        let is_pedestrian = row.kind == Kind::Pedestrian;
-        let entity = self.replication.spawn(if is_pedestrian { PEDESTRIAN } else { VEHICLE })?;
-        self.replication.set(entity, &Identity { id: row.id, is_pedestrian, model: row.model })?;
-        if !is_pedestrian || row.braking {
-            self.replication.set(entity, &Braking(row.braking))?;
+        if row.kind == Kind::Pedestrian {
+            self.city.spawn_pedestrian_as(pedestrian_spawn(row))?;
         }
-        self.replication.set_pose(entity, pose_of(row))?;
-        self.entities.push(entity);
-        Ok(())
+        self.set_state(row)
     }
 
-    fn change(&mut self, entity: EntityId, before: &Row, now: &Row, tick_s: f32) -> Result {
-        if (before.kind, before.model) != (now.kind, now.model) {
-            self.replication.despawn(entity)?;
-            return self.spawn(now);
-        }
-        if before.braking != now.braking {
-            self.replication.set(entity, &Braking(now.braking))?;
-        }
-        let top_speed_m_s = match now.kind {
-            Kind::Vehicle => TOP_VEHICLE_SPEED_M_S,
-            Kind::Pedestrian => TOP_PEDESTRIAN_SPEED_M_S,
-        };
-        if distance_squared(before.position, now.position) > (top_speed_m_s * tick_s).powi(2) {
-            self.replication.teleport(entity, pose_of(now))?;
-        } else {
-            self.replication.set_pose(entity, pose_of(now))?;
-        }
-        self.entities.push(entity);
-        Ok(())
-    }
-
-    fn mirror_lights(&mut self, previous: &Frame, frame: &Frame) -> Result {
-        for index in self.lights.len()..frame.lights.len() {
-            let light = self.replication.bind(TRAFFIC_LIGHT, RoomId::default(), index as u64)?;
-            self.lights.push(light);
-        }
-        for (index, (&entity, light)) in self.lights.iter().zip(&frame.lights).enumerate() {
-            if previous.lights.get(index) != Some(light) {
-                self.replication.set(entity, &Signal(*light as u8))?;
-            }
+    fn set_state(&mut self, row: &Row) -> Result {
+        if row.kind == Kind::Pedestrian {
+            let (id, action_flags) = (PedestrianId(row.id), if row.braking { BRAKING } else { 0 });
+            self.city.set_pedestrian_state(PedestrianState {
+                id,
+                action_flags,
+                ..Default::default()
+            })?;
         }
         Ok(())
     }
@@ -118,8 +107,9 @@ impl ReplicateServer {
     fn move_cameras(&mut self, frame: &Frame) -> Result {
         for (&client, camera) in &mut self.cameras {
             camera.follow(frame);
-            let viewpoint = Viewpoint::new(camera.position(), camera.radius_m());
-            self.replication.set_viewpoints(client, &[viewpoint])?;
+            let mut sight = Sight::default();
+            (sight.radius_m, sight.anchor) = (camera.radius_m(), Some(camera.position()));
+            self.city.set_sight(client, sight)?;
         }
         Ok(())
     }
@@ -135,22 +125,34 @@ impl ServerMode for ReplicateServer {
     }
 
     fn send(&mut self, network: &mut Network, previous: &Frame, frame: &Frame) -> Result {
-        let tick_s = 1.0 / network.tick_rate().unwrap_or_default().hertz() as f32;
-        self.mirror_rows(previous, frame, tick_s)?;
-        self.mirror_lights(previous, frame)?;
+        self.announce(previous, frame)?;
+        self.crowd.fill(frame);
+        let model_of = |id: VehicleId| frame.row(id.0).map_or(0, |row| row.model.into());
+        self.city.set_traffic(&self.crowd.vehicles, model_of)?;
+        self.city.set_pedestrians(&self.crowd.pedestrians)?;
+        self.city.set_lights(lights(frame))?;
         self.move_cameras(frame)?;
-        self.send_unchanged(network);
+        self.send_unchanged(network)
+    }
+
+    fn send_unchanged(&mut self, network: &mut Network) -> Result {
+        let Self { city, streets, crowd, mischief, workers, .. } = self;
+        city.step(network, streets)?;
+        mischief.follow(city, network, &crowd.pedestrians)?;
+        city.send_in_jobs(network, workers.thread_count(), |jobs| {
+            workers.run(jobs.map(|job| || job.run()));
+        });
         Ok(())
     }
 
-    fn send_unchanged(&mut self, network: &mut Network) {
-        let Self { replication, workers, .. } = self;
-        replication.send_in_jobs(network, workers.thread_count(), |jobs| {
-            workers.run(jobs.map(|job| || job.run()));
-        });
+    fn meddling(&self) -> Option<&Meddling> {
+        Some(&self.mischief.meddling)
     }
 }
 
-fn pose_of(row: &Row) -> Pose {
-    Pose::with_yaw(row.position, row.yaw_degrees)
+/// On the pavement beside cars that wait at a light, so that a player has one to get into.
+fn spawn_points(frame: &Frame) -> Option<Vec<Pose>> {
+    let waiting = frame.rows_of(Kind::Vehicle).filter(|row| row.speed_m_s < 0.1).take(SPAWN_POINTS);
+    let beside = |row: &Row| KERB.within(Pose::with_yaw(row.position, row.yaw_degrees), Axis::Y);
+    Some(waiting.map(beside).collect::<Vec<_>>()).filter(|points| !points.is_empty())
 }
