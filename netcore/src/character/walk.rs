@@ -1,6 +1,7 @@
 //! Camera-relative walking, turning, jumping and gravity.
 
 use super::Character;
+use super::vector::{limit_angle, signed_degrees};
 use crate::replication::Replicated;
 use crate::wire::Angle16;
 
@@ -90,8 +91,7 @@ impl Character {
         let [east, north] = input.map_or([0.0; 2], WalkInput::direction);
         match input {
             Some(input) if gait.faces_camera => {
-                let pitch_degrees = signed_degrees(input.camera_pitch.to_degrees());
-                self.view_pitch = Angle16::from_degrees(pitch_degrees.clamp(-90.0, 90.0));
+                self.view_pitch = limit_angle(input.camera_pitch, -90.0, 90.0);
                 self.yaw = input.camera_yaw;
             }
             _ if [east, north] != [0.0; 2] => {
@@ -139,9 +139,4 @@ impl WalkInput {
 fn limit([x, z]: [f32; 2], most: f32) -> [f32; 2] {
     let length = (x * x + z * z).sqrt();
     if length > most { [x, z].map(|part| part * most / length) } else { [x, z] }
-}
-
-/// The same angle, from -180 to 180.
-fn signed_degrees(degrees: f32) -> f32 {
-    (degrees + 180.0).rem_euclid(360.0) - 180.0
 }

@@ -1,0 +1,10 @@
+//! Characters and the shooter's parts, through the public API.
+
+mod abilities;
+mod effects;
+mod platforms;
+mod players;
+mod rig;
+mod views;
+mod walking;
+mod weapons;
