@@ -5,6 +5,7 @@ mod display;
 mod event;
 mod query;
 mod receive;
+mod records;
 mod requests;
 mod ring;
 mod store;
