@@ -142,6 +142,11 @@ impl Format {
         }
     }
 
+    /// Where each button's code lies in a frame.
+    pub(super) fn presses(&self) -> impl Iterator<Item = usize> {
+        self.presses.iter().copied()
+    }
+
     /// Lets go of the controls. Angles stay, since a player who lets go still looks the same way.
     pub(super) fn release(&self, resolved: &mut [u64]) {
         let controls = resolved.iter_mut().zip(&self.slots).zip(&self.blank);

@@ -19,7 +19,7 @@ impl Frames {
         self.ticks.len()
     }
 
-    pub(super) fn index(&self, tick: Tick) -> usize {
+    fn index(&self, tick: Tick) -> usize {
         tick.get() as usize & (self.ticks.len() - 1)
     }
 

@@ -63,7 +63,7 @@ impl Step<'_> {
         1.0 / self.rate.hertz() as f32
     }
 
-    /// Whether a client has made this tick before. If so, start no sound and no effect.
+    /// Whether a client has made this tick, or shown one of its presses, before. If so, start no sound and no effect.
     pub fn is_replay(&self) -> bool {
         self.is_replay
     }
@@ -189,7 +189,8 @@ impl Step<'_> {
         self.stage().prefab(entity)
     }
 
-    /// Says where an entity without a parent is to be shown. Do it in every step.
+    /// Says where an entity without a parent is to be shown. After a step that does not, such as
+    /// while it rides in a vehicle, it is shown where replication has it.
     ///
     /// The pose follows from the components and is no part of the state, so it cannot be read back.
     pub fn set_pose(&mut self, entity: EntityId, pose: Pose) -> Outcome {
@@ -207,6 +208,8 @@ impl Step<'_> {
     /// take it from predicted state, such as a count of shots. The owner knows the entity by a
     /// [local](EntityId::is_local) id, and through its [`PredictionClient`](super::PredictionClient)
     /// alone. Everyone else gets it as usual.
+    ///
+    /// On a client it fails unless that client owns `by`.
     pub fn spawn(&mut self, prefab: PrefabId, by: EntityId, key: u16) -> Outcome<EntityId> {
         self.stage().format().registry.prefab_place(prefab)?;
         if self.stage().is_predicted_spawn(by) {

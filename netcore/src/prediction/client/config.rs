@@ -9,7 +9,8 @@ use crate::replication::ReplicationError;
 pub struct PredictionConfig {
     /// How many ticks of input are kept for replay, up to 1,024. Default: 64.
     pub buffer_ticks: u32,
-    /// In how many packets each tick's input travels, from 1 to 32. Default: 6.
+    /// In how many packets each tick's input travels at most, from 1 to 32. A long input has only
+    /// the copies that the link's loss calls for. Default: 6.
     pub redundancy: u32,
     /// How far prediction runs past the server's newest state, and so the most ticks that a rollback
     /// replays. Beyond it, input takes effect later. From 1 to `buffer_ticks`. Default: 32.

@@ -2,10 +2,10 @@
 
 use super::blend::Offset;
 use super::{PredictionConfig, PredictionEvent};
-use crate::prediction::snapshot::Snapshot;
+use crate::prediction::snapshot::{Member, Snapshot};
 use crate::replication::pose::{difference, length_squared};
 use crate::replication::server::MAX_ANCESTORS;
-use crate::replication::{Axis, EntityId, Pose, ReplicationClient};
+use crate::replication::{Axis, EntityId, Pose, PrefabId, ReplicationClient};
 use crate::time::{Instant, Tick, TickRate, TickTime};
 
 /// A switch between the predicted time and the displayed one fades over this many times their gap.
@@ -25,7 +25,8 @@ pub(super) struct Figures {
 #[derive(Debug)]
 struct Figure {
     id: EntityId,
-    is_predicted: bool,
+    /// Its kind, while it is predicted.
+    predicted: Option<PrefabId>,
     is_confirmed: bool,
     track: Option<Track>,
     /// Where it was before a rollback, until the replay has got that far again.
@@ -94,21 +95,24 @@ impl Figures {
         confirmed: &Snapshot,
         events: &mut Vec<PredictionEvent>,
     ) {
-        for figure in self.figures.iter_mut().filter(|figure| current.member(figure.id).is_none()) {
-            match (std::mem::take(&mut figure.is_predicted), figure.id.is_local()) {
-                (true, true) => events.push(PredictionEvent::Despawned(figure.id)),
-                (true, false) => events.push(PredictionEvent::Stopped(figure.id)),
-                (false, _) => {}
+        for figure in &mut self.figures {
+            // A rollback may give a key to a spawn of another kind.
+            let prefab = current.member(figure.id).map(|member| member.prefab);
+            if figure.predicted.take_if(|&mut was| Some(was) != prefab).is_some() {
+                figure.is_confirmed = false;
+                events.push(match figure.id.is_local() {
+                    true => PredictionEvent::Despawned(figure.id),
+                    false => PredictionEvent::Stopped(figure.id),
+                });
             }
         }
-        for member in &current.members {
-            let (entity, figure) = (member.id, self.entry(member.id));
-            match (std::mem::replace(&mut figure.is_predicted, true), entity.is_local()) {
-                (false, true) => {
-                    events.push(PredictionEvent::Spawned { entity, prefab: member.prefab })
-                }
-                (false, false) => events.push(PredictionEvent::Started(entity)),
-                (true, _) => {}
+        for &Member { id: entity, prefab, .. } in &current.members {
+            let figure = self.entry(entity);
+            if figure.predicted.replace(prefab).is_none() {
+                events.push(match entity.is_local() {
+                    true => PredictionEvent::Spawned { entity, prefab },
+                    false => PredictionEvent::Started(entity),
+                });
             }
             if let Some(made) = confirmed.member(entity).filter(|_| entity.is_local())
                 && !std::mem::replace(&mut figure.is_confirmed, true)
@@ -131,13 +135,15 @@ impl Figures {
             let figure = &mut self.figures[index];
             figure.offset = figure.offset.and_then(|offset| offset.faded(seconds, up));
             let track = figure.track.or(figure.before_rollback.take());
-            figure.track = track.filter(|_| figure.is_predicted);
             let Some(track) = track else { continue };
-
             let fraction = moment.stepped.filter(|&(tick, _)| tick == track.tick);
+            // One that the newest step has not placed goes by the stream, if that has it.
+            let is_on_track =
+                figure.predicted.is_some() && (fraction.is_some() || interpolated.is_none());
+            figure.track = is_on_track.then_some(track);
             let predicted =
                 track.from.interpolate(track.to, fraction.map_or(1.0, |(_, part)| part), up);
-            let switch = match (figure.is_predicted, figure.shown) {
+            let switch = match (is_on_track, figure.shown) {
                 (true, None) => {
                     interpolated.map(|was| (predicted, Offset::apply(figure.offset, was, up)))
                 }
@@ -156,10 +162,10 @@ impl Figures {
                 figure.offset =
                     offset.is_within(config.snap_m + way_m * gap_ticks).then_some(offset);
             }
-            figure.shown = figure.is_predicted.then(|| Offset::apply(figure.offset, predicted, up));
+            figure.shown = is_on_track.then(|| Offset::apply(figure.offset, predicted, up));
         }
         self.figures.retain(|figure| {
-            figure.is_predicted || (figure.offset.is_some() && display.is_spawned(figure.id))
+            figure.predicted.is_some() || (figure.offset.is_some() && display.is_spawned(figure.id))
         });
         self.marks = [0; 4];
         self.figures
@@ -228,7 +234,7 @@ impl Figures {
         let index = self.search(id).unwrap_or_else(|index| {
             let figure = Figure {
                 id,
-                is_predicted: false,
+                predicted: None,
                 is_confirmed: false,
                 track: None,
                 before_rollback: None,

@@ -9,7 +9,7 @@ use crate::prediction::compare::{Comparison, first_mismatch, have_one_shape};
 use crate::prediction::packets::input::Header;
 use crate::prediction::step::{StageOf, Step};
 use crate::replication::ReplicationClient;
-use crate::service::{Network, Party};
+use crate::service::{Mode, Network, Party};
 use crate::time::{Tick, TickRate, TickTime};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +20,8 @@ pub(super) struct Frame {
     last_tick: Tick,
     /// Steps up to this one have been made before.
     replays_until: Option<Tick>,
+    /// The step is of such a tick, or applies a press that an earlier step did.
+    is_replay: bool,
     /// The replay is forced, and must give what the history has.
     is_rerun: bool,
 }
@@ -43,8 +45,9 @@ impl PredictionClient {
         match frame.filter(|frame| frame.last_tick.is_after(frame.tick)) {
             Some(frame) => {
                 let tick = frame.tick + 1;
-                self.inputs.resolve(&self.format, tick, &mut self.current);
-                self.frame = Some(Frame { tick, ..frame });
+                let is_replay = self.inputs.resolve(&self.format, tick, &mut self.current)
+                    || frame.replays_until.is_some_and(|until| !tick.is_after(until));
+                self.frame = Some(Frame { tick, is_replay, ..frame });
             }
             None => self.end_frame(network, display),
         }
@@ -53,10 +56,9 @@ impl PredictionClient {
 
     /// The step that [`next_step`](Self::next_step) last gave, for a caller that cannot hold on to it.
     pub fn current_step<'a>(&'a mut self, display: &'a ReplicationClient) -> Option<Step<'a>> {
-        let frame = self.frame?;
-        let (tick, is_replay) = (frame.tick, frame.is_replay());
+        let Frame { tick, rate, is_replay, .. } = self.frame?;
         let side = StageOf::Client(ClientStage { client: self, display, tick, is_replay });
-        Some(Step { tick, rate: frame.rate, is_replay, side })
+        Some(Step { tick, rate, is_replay, side })
     }
 
     fn begin_frame(&mut self, network: &mut Network, display: &ReplicationClient) -> Option<Frame> {
@@ -77,23 +79,25 @@ impl PredictionClient {
         let last_tick = if is_capped { cap } else { time.tick() };
 
         let rerun_ticks = self.config.forced_rollback_ticks.min(self.history.depth_ticks());
-        let tick = newest - rerun_ticks;
-        let is_rerun = !rolled_back && rerun_ticks > 0;
+        let is_rerun =
+            !rolled_back && rerun_ticks > 0 && !self.inputs.has_forgotten(newest - rerun_ticks + 1);
+        let tick = if is_rerun { newest - rerun_ticks } else { newest };
         if is_rerun {
             self.current.copy_from(self.history.get(tick)?);
         }
-        Some(Frame { rate, tick, last_tick, replays_until, is_rerun })
+        Some(Frame { rate, tick, last_tick, replays_until, is_replay: false, is_rerun })
     }
 
     /// Stops the clock, and tells the server that it need say no more.
     fn rest(&mut self, confirmed: Tick, has_news: bool, network: &mut Network) {
-        self.clock = None;
+        (self.clock, self.stats.lead) = (None, Duration::ZERO);
         self.history.clear();
         self.current.copy_from(&self.confirmed);
         if has_news {
             let control = self.confirmed.control;
-            let header = Header { tick: confirmed, control, confirmed, frame_count: 0 };
-            self.inputs.send(&self.format, header, network);
+            let header =
+                Header { tick: confirmed, is_timed: false, control, confirmed, frame_count: 0 };
+            self.inputs.send(&self.format, (header, 0), &[], network);
         }
     }
 
@@ -106,10 +110,16 @@ impl PredictionClient {
     ) -> Option<(TickRate, TickTime)> {
         let (link, rate) = (network.stats(Party::Server)?, network.tick_rate()?);
         let (now, server_time) = (network.now(), network.server_time()?);
-        let frame_count = self.config.redundancy;
         let clock = self.clock.get_or_insert_with(|| {
             self.inputs.restart();
-            InputClock::new(rate, now, (server_time, link.round_trip), frame_count)
+            let may_lose = network.mode() != Some(Mode::Host);
+            InputClock::new(
+                rate,
+                now,
+                (server_time, link.round_trip),
+                self.config.redundancy,
+                may_lose,
+            )
         });
         clock.advance(now, link.loss, confirmed);
         let (time, tick) = (clock.time, clock.time.tick());
@@ -119,14 +129,14 @@ impl PredictionClient {
         let seen = display.display_time().unwrap_or(confirmed.into());
         let (delay_ticks, is_in_control) =
             (TickTime::from(tick).since(seen), self.confirmed.controlled.is_some());
-        if self.inputs.make_frames(
-            &self.format,
-            (tick, clock.shift_ticks),
-            delay_ticks,
-            is_in_control,
-        ) {
-            let header = Header { tick, control: self.confirmed.control, confirmed, frame_count };
-            self.inputs.send(&self.format, header, network);
+        let turn = (tick, clock.shift_ticks);
+        let new_frames = self.inputs.make_frames(&self.format, turn, delay_ticks, is_in_control);
+        if clock.take_turn_to_send() {
+            let (control, [needed, frame_count]) =
+                (self.confirmed.control, clock.frames_per_packet());
+            let header = Header { tick, is_timed: new_frames > 0, control, confirmed, frame_count };
+            let packet = (header, needed.max(new_frames));
+            self.inputs.send(&self.format, packet, &self.confirmed.applied, network);
         }
         Some((rate, time))
     }
@@ -158,7 +168,7 @@ impl PredictionClient {
 
     fn end_step(&mut self, mut frame: Frame, display: &ReplicationClient) -> Frame {
         let stats = &mut self.stats;
-        *(if frame.is_replay() { &mut stats.replayed_ticks } else { &mut stats.ticks }) += 1;
+        *(if frame.is_replay { &mut stats.replayed_ticks } else { &mut stats.ticks }) += 1;
         if let Some(first_run) = self.history.get(frame.tick).filter(|_| frame.is_rerun) {
             let (registry, states) = (&self.format.registry, [first_run, &self.current]);
             if let Some(mismatch) =
@@ -190,11 +200,5 @@ impl PredictionClient {
                 rate: network.tick_rate().unwrap_or_default(),
             };
         self.figures.show(moment, &self.config, display);
-    }
-}
-
-impl Frame {
-    fn is_replay(&self) -> bool {
-        self.replays_until.is_some_and(|until| !self.tick.is_after(until))
     }
 }

@@ -138,8 +138,10 @@ impl PredictionClient {
         }
         self.confirmed.copy_from(&self.incoming);
         (self.confirmed_tick, self.has_news) = (Some(tick), true);
-        if let (Some(clock), Some(lead)) = (&mut self.clock, lead) {
-            clock.observe(lead.ticks, self.inputs.clock_shift_at(lead.tick));
+        if let (Some(clock), Some(lead)) = (&mut self.clock, lead)
+            && let Some(bias_ticks) = self.inputs.lead_bias_ticks(lead.tick)
+        {
+            clock.observe(lead.ticks - bias_ticks);
         }
     }
 

@@ -6,8 +6,8 @@ use crate::prediction::snapshot::{MAX_MEMBERS, Member};
 use crate::prediction::step::{KEY_IN_USE, Stage};
 use crate::replication::schema::Census;
 use crate::replication::{
-    ComponentId, EntityId, FieldReader, FieldWriter, Motion, Pose, PrefabId, ReplicationClient,
-    ReplicationError,
+    ComponentId, EntityId, FieldKind, FieldReader, FieldWriter, Motion, Pose, PrefabId,
+    ReplicationClient, ReplicationError,
 };
 use crate::time::Tick;
 
@@ -113,6 +113,18 @@ impl Stage for ClientStage<'_> {
     }
 
     fn despawn(&mut self, entity: EntityId) -> Result<(), ReplicationError> {
-        self.member(entity).map(|_| self.client.current.remove_member(entity))
+        self.member(entity)?;
+        let PredictionClient { format, current, .. } = &mut *self.client;
+        current.remove_member(entity);
+        // References to it now read as `None`, as they do on the server.
+        for row in &current.rows {
+            let kinds = &format.registry.components[row.place].fields;
+            for (code, &kind) in current.codes[row.span()].iter_mut().zip(kinds) {
+                if (kind, *code) == (FieldKind::Entity, entity.to_bits()) {
+                    *code = kind.blank();
+                }
+            }
+        }
+        Ok(())
     }
 }

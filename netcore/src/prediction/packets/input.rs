@@ -15,25 +15,30 @@ pub(in crate::prediction) const MAX_FRAMES: u32 = 32;
 pub(in crate::prediction) struct Header {
     /// The tick of the last frame.
     pub(in crate::prediction) tick: Tick,
+    /// It left as that tick began, so its arrival says how early input comes.
+    pub(in crate::prediction) is_timed: bool,
     pub(in crate::prediction) control: u8,
     /// The newest state that the client has.
     pub(in crate::prediction) confirmed: Tick,
     pub(in crate::prediction) frame_count: u32,
 }
 
+/// The first frame is coded against `origin`.
 pub(in crate::prediction) fn write<'a>(
-    format: &'a Format,
+    format: &Format,
     header: &Header,
+    origin: &[u64],
     frames: impl Iterator<Item = &'a [u64]>,
     writer: &mut BitWriter<'_>,
 ) -> Result<(), EncodeError> {
     writer.write_bits(narrow(header.tick), 16)?;
     writer.write_bits(header.control.into(), 8)?;
+    writer.write_bool(header.is_timed)?;
     write_unsigned(writer, header.tick.since(header.confirmed).unsigned_abs().into(), 4)?;
     write_unsigned(writer, header.frame_count.into(), 2)?;
     let mut before = None;
     for frame in frames {
-        let base = before.unwrap_or(&format.blank[..]);
+        let base = before.unwrap_or(origin);
         for group in &format.groups {
             let has_changed = frame[group.clone()] != base[group.clone()];
             writer.write_bool(has_changed)?;
@@ -53,15 +58,17 @@ pub(in crate::prediction) fn write<'a>(
 }
 
 /// Reads a whole packet, whose tick is taken to be the nearest to `now`. Its frames go to `frames`.
+///
+/// A press that it leaves out gets the count in `applied`, so that none is due.
 pub(in crate::prediction) fn read(
     format: &Format,
     packet: &[u8],
-    now: Tick,
+    (now, applied): (Tick, &[u8]),
     frames: &mut Vec<u64>,
 ) -> Result<Header, DecodeError> {
     let mut reader = BitReader::new(packet);
     let tick = widen(reader.read_bits(16)?, now);
-    let control = reader.read_bits(8)? as u8;
+    let (control, is_timed) = (reader.read_bits(8)? as u8, reader.read_bool()?);
     let confirmed = tick - read_narrow::<u32>(&mut reader, 4)?;
     let frame_count = read_narrow(&mut reader, 2)?;
     if frame_count > MAX_FRAMES {
@@ -72,7 +79,13 @@ pub(in crate::prediction) fn read(
         let start = frames.len();
         match start.checked_sub(format.blank.len()) {
             Some(before) => frames.extend_from_within(before..),
-            None => frames.extend_from_slice(&format.blank),
+            None => {
+                frames.extend_from_slice(&format.blank);
+                format
+                    .presses()
+                    .zip(applied)
+                    .for_each(|(code, &count)| frames[code] = count.into());
+            }
         }
         for group in &format.groups {
             let has_changed = reader.read_bool()?;
@@ -84,7 +97,7 @@ pub(in crate::prediction) fn read(
             }
         }
     }
-    reader.finish().map(|()| Header { tick, control, confirmed, frame_count })
+    reader.finish().map(|()| Header { tick, is_timed, control, confirmed, frame_count })
 }
 
 /// For a field that is coded as a difference: how many codes it has, and the order of that code.
@@ -92,7 +105,9 @@ fn difference_code(kind: FieldKind) -> Option<(i64, u32)> {
     let is_scalar =
         matches!(kind, FieldKind::Integer { .. } | FieldKind::Quantized(_) | FieldKind::Angle);
     let bits = kind.max_bits() as u32;
-    (is_scalar && (5..=30).contains(&bits)).then(|| (kind.max_code() as i64 + 1, bits / 3))
+    // A view turns by degrees in a tick, which is far more of its codes than a stick moves by.
+    let order = if kind == FieldKind::Angle { bits / 2 } else { bits / 3 };
+    (is_scalar && (5..=30).contains(&bits)).then(|| (kind.max_code() as i64 + 1, order))
 }
 
 fn write_code(

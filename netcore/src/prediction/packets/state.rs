@@ -15,8 +15,6 @@ use crate::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError
 const LEAD_STEPS_PER_TICK: f64 = 16.0;
 /// The most that the fields before the members take, but for the counts of presses.
 const MAX_HEADER_BITS: usize = 64 + 58 + 1 + 8 + 81 + 17 + 1;
-/// The most that a member takes, but for its components.
-pub(in crate::prediction) const MAX_MEMBER_BITS: usize = 80 + 1 + 31 + 1 + 33 + 29 + 25;
 
 /// How early a packet of input came.
 #[derive(Clone, Copy, Debug)]
@@ -41,8 +39,26 @@ pub(in crate::prediction) fn max_header_bits(format: &Format) -> usize {
     MAX_HEADER_BITS + 8 * format.press_count()
 }
 
-pub(in crate::prediction) fn max_row_bits(schema: &Schema) -> usize {
-    31 + 2 + schema.fields.iter().map(|kind| 1 + kind.max_bits()).sum::<usize>()
+/// The most that a member with these components takes, whatever their values.
+pub(in crate::prediction) fn max_member_bits<'a>(
+    member: &Member,
+    schemas: impl Iterator<Item = &'a Schema>,
+) -> usize {
+    let unsigned_bits =
+        |value: usize, order: u32| (2 * (value + (1usize << order)).ilog2() + 1 - order) as usize;
+    let mut bits = 8 * (member.server_id.to_bits().ilog2() as usize / 7 + 1);
+    bits += 2 + unsigned_bits(member.prefab.get().into(), 2);
+    if member.id.is_local() {
+        bits +=
+            unsigned_bits(member.id.index(), 8) + unsigned_bits(member.id.local_key().into(), 4);
+    }
+    let mut row_count = 0;
+    for schema in schemas {
+        row_count += 1;
+        bits += unsigned_bits(schema.id.0.into(), 2) + 2;
+        bits += schema.fields.iter().map(|kind| 1 + kind.max_bits()).sum::<usize>();
+    }
+    bits + unsigned_bits(row_count, 0)
 }
 
 pub(in crate::prediction) fn write(

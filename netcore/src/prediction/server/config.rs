@@ -12,13 +12,13 @@ pub struct InputConfig {
     /// go, and only angles and rotations stay. Default: 250 ms.
     pub repeat: Duration,
     /// How many packets of input a client may send for each tick, with `buffer_ticks` at once. An
-    /// honest one sends one. Default: 2.
+    /// honest one sends up to three. Default: 4.
     pub max_packets_per_tick: u32,
 }
 
 impl Default for InputConfig {
     fn default() -> Self {
-        Self { buffer_ticks: 64, repeat: Duration::from_millis(250), max_packets_per_tick: 2 }
+        Self { buffer_ticks: 64, repeat: Duration::from_millis(250), max_packets_per_tick: 4 }
     }
 }
 
@@ -41,7 +41,7 @@ pub struct InputStats {
     pub missed_ticks: u64,
     /// Ticks whose input the validator turned down.
     pub rejected_ticks: u64,
-    /// How long before its tick the latest packet came.
+    /// How long before its tick the latest input first came.
     pub lead_ticks: f64,
     /// Packets stamped more than `buffer_ticks` ahead or behind, which were dropped.
     pub untimely_packets: u64,

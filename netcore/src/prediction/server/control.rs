@@ -38,6 +38,10 @@ impl Control {
     }
 }
 
+pub(super) fn find_control(controls: &[Control], entity: EntityId) -> Result<usize, usize> {
+    controls.binary_search_by_key(&entity, |control| control.entity)
+}
+
 /// Control.
 impl PredictionServer {
     /// Sends a client's input to an entity that it owns, or to none.
@@ -100,16 +104,12 @@ impl PredictionServer {
 
     /// Leaves an entity without input, whether a client controlled it or the server drove it.
     pub fn release(&mut self, entity: EntityId) {
-        if let Ok(index) = self.find_control(entity)
+        if let Ok(index) = find_control(&self.controls, entity)
             && let Driver::Client(client) = self.controls.remove(index).driver
             && let Some(pilot) = self.pilots.get_mut(&client)
         {
             pilot.take_control(None);
         }
-    }
-
-    pub(super) fn find_control(&self, entity: EntityId) -> Result<usize, usize> {
-        self.controls.binary_search_by_key(&entity, |control| control.entity)
     }
 
     /// Ends the control of entities that are gone, or that have changed hands.
@@ -162,7 +162,7 @@ impl PredictionServer {
         entity: EntityId,
         input: (ComponentId, Write<'_>),
     ) -> Result<(), ReplicationError> {
-        let found = self.find_control(entity);
+        let found = find_control(&self.controls, entity);
         let index = found.unwrap_or_else(|_| self.add_control(entity, Driver::Server));
         let Control { driver: Driver::Server, held, applied, .. } = &mut self.controls[index]
         else {

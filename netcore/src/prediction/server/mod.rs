@@ -4,6 +4,7 @@ mod buffer;
 mod config;
 mod control;
 mod feed;
+mod gather;
 mod review;
 mod stage;
 
@@ -12,7 +13,7 @@ use std::fmt;
 
 use buffer::JitterBuffer;
 pub use config::{InputConfig, InputStats};
-use control::{Control, Driver};
+use control::{Control, Driver, find_control};
 use feed::{Feed, Scratch};
 pub use review::InputReview;
 use review::Validator;
@@ -134,13 +135,18 @@ impl PredictionServer {
             pilot.stats.rate_limited_packets += 1;
             return;
         }
-        let Ok(header) = input::read(&self.format, packet, tick, &mut self.frames) else {
+        let control = pilot.controlled.and_then(|entity| find_control(&self.controls, entity).ok());
+        let applied = control.map_or(&[][..], |index| &self.controls[index].applied);
+        let Ok(header) = input::read(&self.format, packet, (tick, applied), &mut self.frames)
+        else {
             pilot.stats.malformed_packets += 1;
             return;
         };
         let lead = Lead { tick: header.tick, ticks: TickTime::from(header.tick).since(now) };
-        pilot.feed.hear(header.confirmed, lead);
-        pilot.stats.lead_ticks = lead.ticks;
+        pilot.feed.hear(header.confirmed, header.is_timed.then_some(lead));
+        if header.is_timed {
+            pilot.stats.lead_ticks = lead.ticks;
+        }
         if header.frame_count == 0 {
             return;
         }

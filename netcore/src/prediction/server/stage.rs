@@ -1,6 +1,7 @@
 //! The server's side of a step, which works on the replicated world itself.
 
 use super::PredictionServer;
+use super::control::find_control;
 use crate::prediction::format::{Format, Write};
 use crate::prediction::step::{KEY_IN_USE, Stage};
 use crate::replication::schema::Census;
@@ -34,7 +35,7 @@ impl Stage for ServerStage<'_> {
     }
 
     fn frame(&self, entity: EntityId) -> Option<(&[u64], &dyn Census)> {
-        let control = &self.server.controls[self.server.find_control(entity).ok()?];
+        let control = &self.server.controls[find_control(&self.server.controls, entity).ok()?];
         Some((control.input()?, self.world.census()))
     }
 

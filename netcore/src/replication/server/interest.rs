@@ -86,6 +86,12 @@ impl Interest {
         }
     }
 
+    /// The game's word on the entity, if it has given one.
+    #[cfg(feature = "prediction")]
+    pub(super) fn is_shown(&self, entity: EntityId) -> Option<bool> {
+        self.exception(entity.index()).ok().map(|index| self.exceptions[index].1)
+    }
+
     pub(super) fn needs_grid(&self) -> bool {
         !self.viewpoints.iter().any(Viewpoint::sees_everything)
     }

@@ -1,8 +1,10 @@
 //! What prediction reads of the world: the exact codes of predicted components.
 
 use super::ReplicationServer;
+use super::observer::Observer;
 use crate::replication::schema::Census;
-use crate::replication::{EntityId, Prefab, Strategy};
+use crate::replication::{EntityId, Prefab, Relevance, Strategy};
+use crate::service::ClientId;
 
 impl ReplicationServer {
     /// The entities that have a predicted component, in order.
@@ -25,6 +27,16 @@ impl ReplicationServer {
     /// A living entity's prefab.
     pub(crate) fn prefab_of(&self, entity: EntityId) -> &Prefab {
         self.world.prefab(entity.index())
+    }
+
+    /// Whether a client that does not own the entity has it, and the game has not hidden it since.
+    pub(crate) fn still_sees(&self, client: ClientId, entity: EntityId) -> bool {
+        let Ok(Observer { interest, .. }) = self.observer(client) else { return false };
+        self.sees(client, entity) && {
+            let presence = &self.world.presences[entity.index()];
+            let is_usually_seen = presence.relevance != Relevance::Private;
+            presence.room == interest.room && interest.is_shown(entity).unwrap_or(is_usually_seen)
+        }
     }
 
     /// Keeps the entity out of its owner's stream, or lets it in again.
