@@ -3,23 +3,15 @@
 #![no_main]
 
 use std::marker::PhantomData;
-use std::time::Duration;
 
-use netcore::connection::Encryption;
+use netcore::Wire;
 use netcore::replication::{
     Axis, EntityId, Motion, Prefab, PrefabId, Registry, Replicated, ReplicationClient,
     ReplicationServer, ServerEvent,
 };
-use netcore::service::Module;
-use netcore::transport::MemoryNetwork;
-use netcore::wire::{
-    Angle16, BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout, PackedRotation,
-};
-use netcore::{
-    Channel, ClientConfig, Instant, Message, MessageId, NetworkService, Protocol, Seed,
-    ServerConfig, Wire,
-};
-use netcore_fuzz::peer::{Text, steps};
+use netcore::wire::{Angle16, PackedRotation};
+use netcore_fuzz::pair::{Pair, Raw, pause_ms};
+use netcore_fuzz::peer::steps;
 
 #[derive(Replicated)]
 #[replicated(id = 1, owner_authoritative)]
@@ -66,85 +58,13 @@ enum OwnerRotation {
     Quaternion([f32; 4]),
 }
 
-/// Any bytes, as the library's message `ID`, whose format is `T`.
-struct Raw<'a, T, const ID: u16>(&'a [u8], PhantomData<T>);
-
-impl<T: Encode, const ID: u16> Encode for Raw<'_, T, ID> {
-    const LAYOUT: Layout = if ID == 0 { Layout::named("entity stream") } else { T::LAYOUT };
-
-    fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
-        writer.write_bytes(self.0)
-    }
-}
-
-impl<'a, T, const ID: u16> Decode<'a> for Raw<'a, T, ID> {
-    fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError> {
-        Ok(Self(reader.read_bytes(reader.bits_left() / 8)?, PhantomData))
-    }
-}
-
-impl<T: Encode, const ID: u16> Message for Raw<'_, T, ID> {
-    const ID: MessageId = MessageId::library(ID);
-    const NAME: &'static str = "Raw";
-    const CHANNEL: Channel = Channel::UNRELIABLE;
-    type View<'a> = Raw<'a, T, ID>;
-}
-
-/// A service with one half of replication, and the fuzzer's service at the other end.
-struct Pair<G> {
-    now: Instant,
-    subject: NetworkService<G>,
-    game: G,
-    fuzzer: NetworkService,
-}
-
-impl<G: 'static> Pair<G> {
-    fn new(game: G, module: impl Module<G>, subject_serves: bool) -> Self {
-        let mut protocol = Protocol::new();
-        protocol.add::<Text>().unwrap();
-        let mut subject = NetworkService::new(protocol.clone(), Seed::insecure(0));
-        module.add_messages(&mut protocol).unwrap();
-        subject.add_module(module).unwrap();
-        let mut fuzzer = NetworkService::new(protocol, Seed::insecure(1));
-
-        let (network, mut server, mut client) =
-            (MemoryNetwork::new(), ServerConfig::default(), ClientConfig::default());
-        server.connection.encryption = Encryption::Off;
-        client.connection.encryption = Encryption::Off;
-        if subject_serves {
-            subject.start_server(network.server(), server).unwrap();
-            fuzzer.start_client(network.client(), client).unwrap();
-        } else {
-            fuzzer.start_server(network.server(), server).unwrap();
-            subject.start_client(network.client(), client).unwrap();
-        }
-        let mut pair = Self { now: Instant::ZERO, subject, game, fuzzer };
-        (0..10).for_each(|_| pair.step(50));
-        pair
-    }
-
-    fn step(&mut self, pause_ms: u64) {
-        self.fuzzer.flush(self.now);
-        self.subject.flush(self.now);
-        self.now += Duration::from_millis(pause_ms);
-        self.fuzzer.receive(self.now);
-        while self.fuzzer.poll(&mut ()).is_some() || self.fuzzer.next_tick().is_some() {}
-        self.subject.receive(self.now);
-        while self.subject.poll(&mut self.game).is_some() || self.subject.next_tick().is_some() {}
-    }
-}
-
-fn pause_ms(choices: u8) -> u64 {
-    [0, 20, 50, 200][usize::from(choices & 3)]
-}
-
 fn fuzz_client(registry: &Registry, input: &[u8]) {
     /// The first packet of a stream with the default units, and no record.
     const OPENING: &[u8] = &[0x83, 0xfc, 0x44, 0x44, 0x84, 0x9e, 0xb9, 0x00];
 
     let client = ReplicationClient::new(registry, Default::default());
     let module = client.module(|client| client);
-    let mut pair = Pair::new(client, module, false);
+    let mut pair = Pair::new(client).with(module).start(false);
     for (choices, data) in [(2, OPENING)].into_iter().chain(steps(input)) {
         if choices & 0x1c == 0x1c {
             pair.fuzzer.broadcast_to_clients(&Raw::<EntityNotice, 2>(data, PhantomData))
@@ -173,7 +93,7 @@ fn fuzz_client(registry: &Registry, input: &[u8]) {
 fn fuzz_server(registry: &Registry, input: &[u8]) {
     let server = ReplicationServer::new(registry, Default::default()).unwrap();
     let module = server.module(|server| server);
-    let mut pair = Pair::new(server, module, true);
+    let mut pair = Pair::new(server).with(module).start(true);
     let [own, _] = [0, 1].map(|prefab| pair.game.spawn(PrefabId::new(prefab)).unwrap());
     pair.game.set_owner(own, pair.fuzzer.client_id()).unwrap();
     // Too long for a datagram, so that a large record is in flight.

@@ -1,5 +1,6 @@
 //! Checks that the fuzz targets share. Run a target with `cargo +nightly fuzz run NAME`.
 
+pub mod pair;
 pub mod peer;
 
 use netcore::wire::{self, Decode, Encode, Record, Records};
