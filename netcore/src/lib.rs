@@ -67,3 +67,7 @@ struct ReplicationGuide;
 #[cfg(all(doctest, feature = "hit"))]
 #[doc = include_str!("../../docs/lag-compensation.md")]
 struct LagCompensationGuide;
+
+#[cfg(all(doctest, feature = "prediction"))]
+#[doc = include_str!("../../docs/prediction.md")]
+struct PredictionGuide;
