@@ -95,6 +95,9 @@
 // To clients: an `NcOccupancyRefusal`.
 #define NC_MESSAGE_VEHICLE_EXIT_REFUSED 32797
 
+// To the server: an `NcSeatRequest`.
+#define NC_MESSAGE_VEHICLE_SEAT_REQUEST 32798
+
 // A vehicle is near enough to be heard.
 #define NC_VEHICLE_SOUND 1
 
@@ -106,6 +109,12 @@
 
 // It is braking.
 #define NC_VEHICLE_BRAKING 8
+
+// The driver's seat.
+#define NC_SEAT_DRIVER 0
+
+// In a request, the first free seat other than the driver's.
+#define NC_SEAT_ANY_PASSENGER 255
 
 // A refusal gives no reason. Those from 128 up are the game's to define.
 #define NC_REFUSAL_UNSPECIFIED 0
@@ -131,6 +140,27 @@
 // It is moving too fast.
 #define NC_REFUSAL_MOVING 7
 
+// What a rule returns in place of an `NC_REFUSAL_`, to let the player go ahead.
+#define NC_ALLOWED -1
+
+// The prefab of the city's vehicles. The city takes the ids from 60 to 63.
+#define NC_PREFAB_VEHICLE 60
+
+// That of its pedestrians.
+#define NC_PREFAB_PEDESTRIAN 61
+
+// That of its traffic lights.
+#define NC_PREFAB_TRAFFIC_LIGHT 62
+
+// That of a player, unless the rules choose another.
+#define NC_PREFAB_PLAYER 63
+
+// The predicted component `NcCharacter`.
+#define NC_COMPONENT_CHARACTER 32770
+
+// The input `NcWalkInput`.
+#define NC_COMPONENT_WALK_INPUT 32771
+
 // Added to a number from the library's own range of messages or components.
 #define NC_LIBRARY_ID 32768
 
@@ -150,7 +180,13 @@
 // that a Rust component can hold only that way, such as lists, always do.
 #define NC_FIELD_ENCODED 16
 
-// How many low bits of an entity's id can index the game's own arrays.
+// In a predicted component: only the clients that predict the entity get the field.
+#define NC_FIELD_PREDICTORS_ONLY 32
+
+// In an input: the flag is a press of a button, which is applied exactly once.
+#define NC_FIELD_PRESS 64
+
+// This many low bits of an id are unique among a server's living entities, so they can index arrays.
 #define NC_ENTITY_INDEX_BITS 20
 
 // Where a client's id is asked for, stands for the server. A server counts its clients from 1.
@@ -211,6 +247,132 @@ typedef uint32_t NcStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What an event of the city's client is about. Coming into sight counts as appearing.
+enum NcCityEventKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The client has all that there was in sight when it joined, or asked afresh.
+    NC_CITY_EVENT_KIND_COMPLETE,
+    // The vehicle `id`, of the model `number`, has appeared.
+    NC_CITY_EVENT_KIND_VEHICLE_SPAWNED,
+    // The vehicle `id` is gone.
+    NC_CITY_EVENT_KIND_VEHICLE_DESPAWNED,
+    // Its horn has begun to sound.
+    NC_CITY_EVENT_KIND_HORN_STARTED,
+    // Its horn has fallen silent.
+    NC_CITY_EVENT_KIND_HORN_STOPPED,
+    // The pedestrian `id`, with the skin `number`, has appeared.
+    NC_CITY_EVENT_KIND_PEDESTRIAN_SPAWNED,
+    // The pedestrian `id` is gone.
+    NC_CITY_EVENT_KIND_PEDESTRIAN_DESPAWNED,
+    // It has a new `state`.
+    NC_CITY_EVENT_KIND_PEDESTRIAN_CHANGED,
+    // It has a new `custom_anim`.
+    NC_CITY_EVENT_KIND_CUSTOM_ANIM_CHANGED,
+    // It is knocked down, as `ragdoll` says. Each impulse comes once.
+    NC_CITY_EVENT_KIND_RAGDOLL,
+    // It is on its feet again.
+    NC_CITY_EVENT_KIND_STOOD_UP,
+    // The light `id` is new, or has changed, and shows `number`.
+    NC_CITY_EVENT_KIND_LIGHT,
+    // The light `id` is gone.
+    NC_CITY_EVENT_KIND_LIGHT_REMOVED,
+    // The player `id` has appeared.
+    NC_CITY_EVENT_KIND_PLAYER_SPAWNED,
+    // That player is this client's own.
+    NC_CITY_EVENT_KIND_LOCAL_PLAYER_SPAWNED,
+    // The player `id` is gone.
+    NC_CITY_EVENT_KIND_PLAYER_DESPAWNED,
+    // The player `id` has taken the seat `number` in `vehicle`.
+    NC_CITY_EVENT_KIND_ENTERED,
+    // The player `id` has left the seat `number` in `vehicle`.
+    NC_CITY_EVENT_KIND_EXITED,
+    // This client's player may not get into `vehicle`, for the refusal `number`.
+    NC_CITY_EVENT_KIND_ENTER_REFUSED,
+    // It may not get out of `vehicle`, for the refusal `number`.
+    NC_CITY_EVENT_KIND_EXIT_REFUSED,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcCityEventKind NcCityEventKind;
+#else
+typedef uint32_t NcCityEventKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// One of the world's axes.
+enum NcAxis
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The first coordinate.
+    NC_AXIS_X,
+    // The second.
+    NC_AXIS_Y,
+    // The third.
+    NC_AXIS_Z,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcAxis NcAxis;
+#else
+typedef uint32_t NcAxis;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an event of the city's server is about.
+enum NcCityServerEventKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // `client`, who is ready, has `player`, whose entity is `entity`.
+    NC_CITY_SERVER_EVENT_KIND_PLAYER_SPAWNED,
+    // The `player` of `client` is gone. It has left its seat before.
+    NC_CITY_SERVER_EVENT_KIND_PLAYER_DESPAWNED,
+    // `player` has taken `seat` in `vehicle`.
+    NC_CITY_SERVER_EVENT_KIND_ENTERED,
+    // `player` has left `seat` in `vehicle`.
+    NC_CITY_SERVER_EVENT_KIND_EXITED,
+    // A player has taken the wheel of `vehicle`. Stop moving it, and treat it as an obstacle.
+    NC_CITY_SERVER_EVENT_KIND_TAKEN_FROM_TRAFFIC,
+    // Its driver has gone, and `vehicle` stands until it is returned.
+    NC_CITY_SERVER_EVENT_KIND_PARKED,
+    // `player`, who is the authority, has begun to claim more than the speed limit.
+    NC_CITY_SERVER_EVENT_KIND_SPEEDING,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcCityServerEventKind NcCityServerEventKind;
+#else
+typedef uint32_t NcCityServerEventKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A solid, in its own space.
+enum NcShape
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // A ball of `radius_m` about the origin.
+    NC_SHAPE_SPHERE,
+    // All within `radius_m` of the line from `from` to `to`.
+    NC_SHAPE_CAPSULE,
+    // A box of `half_extents_m` about the origin.
+    NC_SHAPE_BOX,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcShape NcShape;
+#else
+typedef uint32_t NcShape;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // How much a line of the log matters.
 enum NcLogLevel
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -233,6 +395,37 @@ enum NcLogLevel
 typedef enum NcLogLevel NcLogLevel;
 #else
 typedef uint32_t NcLogLevel;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What an event of prediction is about.
+enum NcPredictionEventKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // The client's input now goes to the entity, or with 0 to none.
+    NC_PREDICTION_EVENT_KIND_CONTROL_CHANGED,
+    // A replicated entity is predicted from now on. The display may not have spawned it yet.
+    NC_PREDICTION_EVENT_KIND_STARTED,
+    // It is interpolated again, if it is still there.
+    NC_PREDICTION_EVENT_KIND_STOPPED,
+    // A step has spawned an entity of the prefab `id`, under a local id. The display never reports it.
+    NC_PREDICTION_EVENT_KIND_SPAWNED,
+    // The server has made that spawn too, as `server_entity`.
+    NC_PREDICTION_EVENT_KIND_CONFIRMED,
+    // That spawn has ended, or the server never made it.
+    NC_PREDICTION_EVENT_KIND_DESPAWNED,
+    // The server's state differed from the prediction, which was made again from it.
+    NC_PREDICTION_EVENT_KIND_CORRECTED,
+    // A forced rollback gave another result: the step depends on something else.
+    NC_PREDICTION_EVENT_KIND_DIVERGED,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcPredictionEventKind NcPredictionEventKind;
+#else
+typedef uint32_t NcPredictionEventKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -317,10 +510,12 @@ enum NcStrategy
     NC_STRATEGY_AUTHORITATIVE,
     // The same, with floats, angles and rotations interpolated between ticks.
     NC_STRATEGY_INTERPOLATED,
-    // Interpolated for others. The owner gets the entity's components as soon as they arrive.
+    // Interpolated, but a client that predicts the entity gets its exact value for each tick.
     NC_STRATEGY_PREDICTED,
     // Interpolated, and the owner may propose values.
     NC_STRATEGY_OWNER_AUTHORITATIVE,
+    // Part of what a client sends each tick for the entity that it controls.
+    NC_STRATEGY_INPUT,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -452,27 +647,6 @@ enum NcDisplayEventKind
 typedef enum NcDisplayEventKind NcDisplayEventKind;
 #else
 typedef uint32_t NcDisplayEventKind;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-// One of the world's axes.
-enum NcAxis
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-    // The first coordinate.
-    NC_AXIS_X,
-    // The second.
-    NC_AXIS_Y,
-    // The third.
-    NC_AXIS_Z,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum NcAxis NcAxis;
-#else
-typedef uint32_t NcAxis;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -720,6 +894,15 @@ typedef uint32_t NcSocket;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Finds out, a few times a second, what a player could interact with.
+typedef struct NcCaster NcCaster;
+
+// The entities that can be hit, with their recent past. Keep one for each room.
+typedef struct NcHitWorld NcHitWorld;
+
+// One client's input for one tick, with every field in its range. It lasts for the validator's call.
+typedef struct NcInputReview NcInputReview;
+
 // The work of one `nc_world_send_in_jobs`.
 typedef struct NcJobs NcJobs;
 
@@ -737,6 +920,752 @@ typedef struct NcService NcService;
 // Carries datagrams. A service that starts on it takes its content, and the handle stays the
 // game's: to ask for the port, to steer a simulated link, and to destroy.
 typedef struct NcTransport NcTransport;
+
+// Where an entity is, in metres, and how it is turned. `docs/axes.md` has the conventions.
+typedef struct NcPose {
+    // In the world, or in the parent's space when the server sets a child's pose.
+    float position[3];
+    // Its angle about the up axis, if `rotation` is all zeros.
+    float yaw_degrees;
+    // A quaternion as x, y, z, w. A client gets the form of the entity's motion.
+    float rotation[4];
+} NcPose;
+
+// The game's cast from an origin along a unit direction, of three floats each. It returns its own
+// number for what it finds, or 0.
+typedef uint64_t (*NcCast)(void *user, const float *origin, const float *direction, float reach_m);
+
+// What a caster had found before an update, and has after it. 0 is nothing.
+typedef struct NcTargets {
+    // The old target.
+    uint64_t from;
+    // The present one.
+    uint64_t to;
+} NcTargets;
+
+// How a client shows what it gets. Start from `nc_display_config_default`.
+typedef struct NcDisplayConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How long after it usually arrives a tick is shown. Default: 100.
+    uint32_t buffer_ms;
+    // How far past the newest tick entities move on when the stream stops. Default: 250.
+    uint32_t max_extrapolation_ms;
+    // The most entities to hold. A client that is sent more leaves. Default: 262,144.
+    uint32_t max_entities;
+} NcDisplayConfig;
+
+// How a client predicts. Start from `nc_prediction_config_default`.
+typedef struct NcPredictionConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How many ticks of input are kept for replay, up to 1,024. Default: 64.
+    uint32_t buffer_ticks;
+    // In how many packets each tick's input travels, from 1 to 32. Default: 6.
+    uint32_t redundancy;
+    // How far prediction runs past the server's newest state. Default: 32.
+    uint32_t max_replay_ticks;
+    // The time in which about two thirds of a correction fades from the display. Default: 80.
+    uint32_t smoothing_ms;
+    // A correction larger than this is shown at once. Default: 3.
+    float snap_m;
+    // For debugging: each frame runs this many ticks again, and reports a different result.
+    uint32_t forced_rollback_ticks;
+} NcPredictionConfig;
+
+// How a city's client works. Start from `nc_city_client_config_default`.
+typedef struct NcCityClientConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How often the server is told of the camera. Default: 200.
+    uint32_t camera_interval_ms;
+    // For the display beneath it, or null.
+    const struct NcDisplayConfig *display;
+    // For the prediction beneath it, or null.
+    const struct NcPredictionConfig *prediction;
+    // A vehicle under the engine's own physics is pulled beyond this error. Default: 0.5.
+    float soft_m;
+    // The same for its yaw. Default: 10.
+    float soft_degrees;
+    // It is teleported beyond this. Default: 5.
+    float teleport_m;
+    // The same for its yaw. Default: 90.
+    float teleport_degrees;
+    // The pull's rate, as a multiple of the error. Default: 4.
+    float pull_per_s;
+} NcCityClientConfig;
+
+// How a character walks. Both sides must use the same. Start from `nc_gait_default`.
+typedef struct NcGait {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // At full input. Default: 5.
+    float speed_m_s;
+    // On the ground. Default: 50.
+    float acceleration_m_s2;
+    // In the air. Default: 10.
+    float air_acceleration_m_s2;
+    // How fast it turns to where it walks. Default: 720.
+    float turn_degrees_s;
+    // Upwards, as it leaves the ground. Default: 5.
+    float jump_speed_m_s;
+    // Downwards. Default: 15.
+    float gravity_m_s2;
+    // The height of a level floor, for a game without a collision query.
+    float floor_height_m;
+    // Whether the body looks where the camera does, as in first person.
+    uint8_t faces_camera;
+} NcGait;
+
+// The game's collision query for a character: its index, or in a city its entity. It moves `position` by as much of
+// `motion` as walls and ground allow, and returns whether ground stopped it. Both are three floats.
+typedef uint8_t (*NcCollisionQuery)(void *user,
+                                    uint64_t character,
+                                    float *position,
+                                    const float *motion);
+
+// The state of a vehicle that a player drives.
+typedef struct NcChassis {
+    // Which vehicle. A step cannot change it.
+    uint32_t vehicle;
+    // The game's number for its model. A step cannot change it.
+    uint16_t model;
+    // In metres.
+    float position[3];
+    // In metres a second.
+    float velocity[3];
+    // Its heading.
+    float yaw_degrees;
+    // Clockwise.
+    float yaw_rate_degrees_s;
+} NcChassis;
+
+// The controls of the vehicle that the sender drives.
+typedef struct NcVehicleInput {
+    // To the right if positive.
+    int8_t steering;
+    // Forwards if positive.
+    int8_t throttle;
+    // Whether it is pulled.
+    uint8_t handbrake;
+} NcVehicleInput;
+
+// One tick of the predicted world. The game runs one function on it, on both sides, and that uses
+// the `nc_step_` calls. What it sets is quantised at once, and it must depend on nothing else.
+typedef struct NcStep {
+    // For the library alone.
+    void *service;
+    // For the library alone.
+    void *lent;
+    // The tick that it makes.
+    uint32_t tick;
+    // How long a tick lasts.
+    float seconds;
+    // Whether there is a step at all.
+    uint8_t is_due;
+    // Whether a client has made this tick before. If so, start no sound and no effect.
+    uint8_t is_replay;
+    // Whether it is the server's. Unless a city runs it, that may also use the `nc_world_` calls.
+    uint8_t is_server;
+} NcStep;
+
+// A player, as the server has it or as a client shows it.
+typedef struct NcPlayer {
+    // Its entity, for the game's own components.
+    uint64_t entity;
+    // Whose it is.
+    uint64_t client;
+    // Where it stands, or where its vehicle is.
+    struct NcPose pose;
+    // Which player.
+    uint32_t id;
+    // The vehicle that it sits in.
+    uint32_t vehicle;
+    // Its seat there.
+    uint8_t seat;
+    // Whether it sits in a vehicle. If so, it is neither drawn nor collided with.
+    uint8_t is_seated;
+} NcPlayer;
+
+// How players move, and what only the server decides. Whatever is null is as in a flat, empty world.
+//
+// The server and each client must give the same answers up to `step`; a client is asked no more.
+// The callbacks run within a call on the service, so they cannot make one.
+typedef struct NcCityRules {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // Passed to each callback.
+    void *user;
+    // How characters walk.
+    const struct NcGait *gait;
+    // Changes that for one character.
+    void (*adjust_gait)(void *user, uint64_t character, struct NcGait *gait);
+    // Moves a character's feet.
+    NcCollisionQuery slide;
+    // Drives a player's vehicle for one step. Throttle and steering run from -127 to 127.
+    void (*drive)(void *user,
+                  struct NcChassis *chassis,
+                  const struct NcVehicleInput *input,
+                  float seconds);
+    // Steps whatever else the game predicts, before the players move. The step lasts for this call.
+    void (*step)(void *user, const struct NcStep *step);
+    // Returns the prefab for a ready client's player, or less than 0 for none. It may change `place`.
+    int32_t (*spawn_player)(void *user, uint64_t client, struct NcPose *place);
+    // How many seats a model has, with the driver's.
+    uint8_t (*seat_count)(void *user, uint16_t model);
+    // The last check on a request to get in. It returns `NC_ALLOWED` or a refusal.
+    int32_t (*may_enter)(void *user, const struct NcPlayer *player, uint32_t vehicle, uint8_t seat);
+    // Returns 0 if the server moves the vehicle, or a speed limit if this driver's own physics does.
+    float (*driver_speed_limit_m_s)(void *user, const struct NcPlayer *player, uint32_t vehicle);
+    // May change the three floats where a player would get out. It returns `NC_ALLOWED` or a refusal.
+    int32_t (*exit_position)(void *user, const struct NcPlayer *player, float *position);
+} NcCityRules;
+
+// Where the sender's camera is and what it sees.
+typedef struct NcCullPoint {
+    // In metres.
+    float position[3];
+    // From the world to the camera, column by column.
+    float view[16];
+    // From the camera to clip space, column by column.
+    float projection[16];
+} NcCullPoint;
+
+// A player's controls on foot.
+typedef struct NcWalkInput {
+    // To the camera's right, from -1 to 1.
+    float right;
+    // Away from the camera, from -1 to 1.
+    float forward;
+    // Which way the camera looks.
+    float camera_yaw_degrees;
+    // How far above the level it looks.
+    float camera_pitch_degrees;
+    // The jump button has just gone down.
+    uint8_t jump;
+} NcWalkInput;
+
+// A driver's controls.
+typedef struct NcControls {
+    // From -1, to brake or reverse, to 1.
+    float throttle;
+    // From -1 for left to 1 for right.
+    float steering;
+    // From 0 to 1.
+    float handbrake;
+    // Whether the horn is held.
+    uint8_t horn;
+} NcControls;
+
+// What a pedestrian is doing. The game defines the values.
+typedef struct NcPedestrianState {
+    // Which pedestrian.
+    uint32_t id;
+    // Such as idle, crossing or talking.
+    uint8_t action;
+    // Switches that add to the action.
+    uint8_t action_flags;
+    // Such as walking or running.
+    uint8_t movement;
+    // The animation that plays.
+    uint8_t animation;
+} NcPedestrianState;
+
+// Who is in charge of a pedestrian's animation.
+typedef struct NcPedestrianCustomAnim {
+    // Which pedestrian.
+    uint32_t id;
+    // Whether a custom animation plays.
+    uint8_t custom_animation;
+    // Whether the game's own animator state is in force.
+    uint8_t custom_animator_state;
+} NcPedestrianCustomAnim;
+
+// A pedestrian has been knocked down.
+typedef struct NcPedestrianRagdoll {
+    // Which pedestrian.
+    uint32_t id;
+    // In metres.
+    float position[3];
+    // From `nc_pack_rotations`.
+    uint32_t rotation;
+    // Which way it is pushed.
+    float force_direction[3];
+    // How hard.
+    float force_multiplier;
+    // The game's number for what hit it.
+    uint8_t damage_type;
+} NcPedestrianRagdoll;
+
+// Something that a city's display has reached. What its kind does not name is zero.
+typedef struct NcCityEvent {
+    // What it is about.
+    NcCityEventKind kind;
+    // A vehicle, a pedestrian, a light or a player.
+    uint32_t id;
+    // The vehicle that a seat is in.
+    uint32_t vehicle;
+    // A model, a skin, a light's state, a seat or a refusal.
+    uint32_t number;
+    // What a pedestrian is doing.
+    struct NcPedestrianState state;
+    // Who is in charge of its animation.
+    struct NcPedestrianCustomAnim custom_anim;
+    // How it was hit.
+    struct NcPedestrianRagdoll ragdoll;
+} NcCityEvent;
+
+// One vehicle at one tick.
+typedef struct NcVehicleSnapshot {
+    // Which vehicle.
+    uint32_t id;
+    // In metres.
+    float position[3];
+    // In metres a second, from `nc_pack_half3s`.
+    uint16_t velocity[3];
+    // From `nc_pack_yaws`.
+    uint8_t yaw;
+    // Forwards if positive.
+    int8_t throttle;
+    // To the right if positive.
+    int8_t steering;
+    // `NC_VEHICLE_` switches.
+    uint8_t flags;
+} NcVehicleSnapshot;
+
+// A pedestrian has appeared.
+typedef struct NcPedestrianSpawn {
+    // Which pedestrian.
+    uint32_t id;
+    // The game's number for its looks.
+    uint16_t skin;
+    // 1 is their own pace.
+    float animation_speed;
+    // In metres.
+    float position[3];
+    // From `nc_pack_rotations`.
+    uint32_t rotation;
+} NcPedestrianSpawn;
+
+// One pedestrian's pose at one tick.
+typedef struct NcPedestrianTransform {
+    // Which pedestrian.
+    uint32_t id;
+    // In metres.
+    float position[3];
+    // From `nc_pack_rotations`.
+    uint32_t rotation;
+} NcPedestrianTransform;
+
+// What one traffic light shows.
+typedef struct NcTrafficLightSnapshot {
+    // Which light.
+    uint32_t id;
+    // The game's number for what it shows.
+    uint8_t state;
+} NcTrafficLightSnapshot;
+
+// A vehicle that traffic must steer round, because a player drives it or has left it standing.
+typedef struct NcObstacle {
+    // Which vehicle.
+    uint32_t vehicle;
+    // Who drives it.
+    uint32_t driver;
+    // Where it is, as of the latest step.
+    struct NcPose pose;
+    // In metres a second.
+    float velocity[3];
+    // `NC_VEHICLE_` switches.
+    uint8_t flags;
+    // Whether anyone drives it.
+    uint8_t has_driver;
+} NcObstacle;
+
+// What a client may see.
+typedef struct NcSight {
+    // How far it sees from its camera or its player. Infinity is the whole city. Default: 300.
+    float radius_m;
+    // How far it sees outside its camera's frustum. Default: 60.
+    float all_round_m;
+    // A camera further than this from the player is ignored. Infinity frees it. Default: 50.
+    float max_camera_distance_m;
+    // Stands in for the player while there is none, as for a spectator.
+    float anchor[3];
+    // Whether that is set.
+    uint8_t has_anchor;
+} NcSight;
+
+// How a server replicates. Start from `nc_world_config_default`.
+typedef struct NcWorldConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How far a client's copy of a position may stray before it is corrected. Default: 0.1.
+    float tolerance_m;
+    // The same for a rotation, from 0.5 to 90. Default: 5.
+    float tolerance_degrees;
+    // The axis that yaw turns about. Default: y.
+    NcAxis up;
+    // The side of a cell of the interest grid: best about a quarter of a view's radius. Default: 50.
+    float cell_m;
+    // The most to send one client in one tick. Default: 16 KiB.
+    uint32_t max_bytes_per_tick;
+    // How many entities there may be. Default and most: 1,048,576.
+    uint32_t max_entities;
+    // Goes into every entity's id, so that the ids of different servers never meet.
+    uint16_t origin;
+    // Whether a client sees its whole room until it is given viewpoints. Default: yes.
+    uint8_t sees_all_at_first;
+} NcWorldConfig;
+
+// How a server takes input. Start from `nc_input_config_default`.
+typedef struct NcInputConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How far from the current tick an input may be stamped, from 2 to 1,024. Default: 64.
+    uint32_t buffer_ticks;
+    // How long the newest input stands in for missing ones. Default: 250.
+    uint32_t repeat_ms;
+    // How many packets of input a client may send for each tick. Default: 2.
+    uint32_t max_packets_per_tick;
+} NcInputConfig;
+
+// How a city's server works. Start from `nc_city_server_config_default`.
+typedef struct NcCityServerConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // What a client sees, until it is given its own.
+    struct NcSight sight;
+    // For the replication beneath it, or null. Its `up` must stay y.
+    const struct NcWorldConfig *world;
+    // For the input beneath it, or null.
+    const struct NcInputConfig *input;
+    // Where players appear, taken in turn. Default: none, for the origin.
+    const struct NcPose *spawn_points;
+    // Their number.
+    size_t spawn_point_count;
+    // How far from a vehicle a player may be, to get in. Default: 6.
+    float reach_m;
+    // How fast a vehicle may be going when a player gets out. Default: 5.
+    float max_exit_speed_m_s;
+    // A vehicle that moves faster than this is taken to have teleported. Default: 100.
+    float top_vehicle_speed_m_s;
+    // The same for a pedestrian. Default: 20.
+    float top_pedestrian_speed_m_s;
+} NcCityServerConfig;
+
+// A client's latest camera.
+typedef struct NcClientCamera {
+    // The client.
+    uint64_t client;
+    // Its camera.
+    struct NcCullPoint camera;
+} NcClientCamera;
+
+// Something that the server's engine should know of. What its kind does not name is zero.
+typedef struct NcCityServerEvent {
+    // What it is about.
+    NcCityServerEventKind kind;
+    // A player.
+    uint32_t player;
+    // A client.
+    uint64_t client;
+    // An entity.
+    uint64_t entity;
+    // A vehicle.
+    uint32_t vehicle;
+    // A seat.
+    uint8_t seat;
+} NcCityServerEvent;
+
+// A vehicle, as it is to be drawn and heard now.
+typedef struct NcShownVehicle {
+    // Its entity, for the game's own components.
+    uint64_t entity;
+    // Predicted if this client drives it, and interpolated if not.
+    struct NcPose pose;
+    // In metres a second.
+    float velocity[3];
+    // Which vehicle.
+    uint32_t id;
+    // The player who drives it.
+    uint32_t driver;
+    // The game's number for its model.
+    uint16_t model;
+    // Forwards if positive.
+    int8_t throttle;
+    // To the right if positive.
+    int8_t steering;
+    // Whether its driver pulls the handbrake.
+    uint8_t handbrake;
+    // `NC_VEHICLE_` switches.
+    uint8_t flags;
+    // Whether a player drives it.
+    uint8_t has_driver;
+} NcShownVehicle;
+
+// A pedestrian, as it is to be drawn now.
+typedef struct NcShownPedestrian {
+    // Its entity, for the game's own components.
+    uint64_t entity;
+    // Interpolated.
+    struct NcPose pose;
+    // Which pedestrian.
+    uint32_t id;
+    // 1 is their own pace.
+    float animation_speed;
+    // What it is doing.
+    struct NcPedestrianState state;
+    // Who is in charge of its animation.
+    struct NcPedestrianCustomAnim custom_anim;
+    // How it was turned when it was knocked down, packed.
+    uint32_t fall_rotation;
+    // The game's number for its looks.
+    uint16_t skin;
+    // The game's number for what knocked it down.
+    uint8_t damage_type;
+    // Whether it is down.
+    uint8_t is_fallen;
+} NcShownPedestrian;
+
+// A city's client at one moment.
+typedef struct NcCityClientInfo {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // Whether it has all that there was in sight when it joined.
+    uint8_t is_complete;
+    // Whether it has a player.
+    uint8_t has_player;
+    // Whether it is the authority of the vehicle that it drives.
+    uint8_t has_vehicle_authority;
+    // Its own player.
+    struct NcPlayer player;
+} NcCityClientInfo;
+
+// What to do about a vehicle under the engine's own physics. All zeros is nothing.
+typedef struct NcCorrection {
+    // Move it at this rate, on top of its own motion.
+    float velocity[3];
+    // And turn it clockwise at this one.
+    float yaw_rate_degrees_s;
+    // Where a teleport puts it.
+    struct NcPose pose;
+    // Whether it is too far off for a pull.
+    uint8_t is_teleport;
+} NcCorrection;
+
+// One kind of engine and gearbox. Start from `nc_engine_model_default`.
+typedef struct NcEngineModel {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How many gears it has, up to 12. Default: 5.
+    uint32_t gear_count;
+    // Turns of the engine for one of the wheels, from first gear up. Default: from 13 to 3.2.
+    float gear_ratios[12];
+    // Default: 0.32.
+    float wheel_radius_m;
+    // Default: 800.
+    float idle_rpm;
+    // Default: 6,500.
+    float max_rpm;
+    // Where it shifts up without throttle. Default: 2,800.
+    float shift_rpm;
+    // The pitch at `idle_rpm`. Default: 0.7.
+    float idle_pitch;
+    // The pitch at `max_rpm`. Default: 2.2.
+    float max_pitch;
+    // The volume at idle. Default: 0.3.
+    float idle_volume;
+} NcEngineModel;
+
+// How to play a vehicle's two loops now. A volume of 0 means that the loop may stop.
+typedef struct NcSound {
+    // Which vehicle.
+    uint32_t vehicle;
+    // From 0.
+    uint32_t gear;
+    // As a multiple of the recording's.
+    float engine_pitch;
+    // From 0 to 1.
+    float engine_volume;
+    // From 0 to 1.
+    float horn_volume;
+} NcSound;
+
+// A hit world's limits. Start from `nc_hit_config_default`.
+typedef struct NcHitConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How many ticks' poses are kept, from 2 to 4,096. Default: 64.
+    uint32_t history_ticks;
+    // How far a pose reaches into ticks that have none. Default: 4.
+    uint32_t reach_ticks;
+    // How far back an attack may look: less than `history_ticks`. Default: 36.
+    uint32_t max_rewind_ticks;
+    // How many entities there may be. Default: 65,536.
+    uint32_t max_entities;
+    // While this many damage events wait, no attack that does damage is run. Default: 16,384.
+    uint32_t max_damage_events;
+    // The axis that yaw turns about. It must be the world's. Default: y.
+    NcAxis up;
+} NcHitConfig;
+
+// What a hit world has done since it was made.
+typedef struct NcHitStats {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // How many entities it has now.
+    uint32_t entities;
+    // Shots that were run.
+    uint64_t shots;
+    // Those that hit an entity.
+    uint64_t hits;
+    // Splashes that were run.
+    uint64_t splashes;
+    // Attacks whose view time was further back than the cap.
+    uint64_t clamped_to_cap;
+    // Attacks whose view time was after the newest recorded tick.
+    uint64_t clamped_to_present;
+    // Hitboxes that cost exact geometry.
+    uint64_t exact_tests;
+} NcHitStats;
+
+// The path of a shot: a ray, or with a radius a sphere cast.
+typedef struct NcRay {
+    // Where it starts.
+    float origin[3];
+    // Of any length but zero. In a ray that the environment is given, its length is 1.
+    float direction[3];
+    // How far it goes.
+    float range_m;
+    // The radius of the sphere that is swept along it.
+    float radius_m;
+} NcRay;
+
+// A moment on the server's timeline. All zeros stands for none.
+typedef struct NcTickTime {
+    // How much of the tick has passed, from 0 up to 1.
+    double fraction;
+    // The tick that has begun.
+    uint32_t tick;
+    // Whether it is a moment at all.
+    uint8_t is_set;
+} NcTickTime;
+
+// Whose a shot or a splash is, when it looks, what it can hit, and how hard. Zero is each default.
+typedef struct NcAttack {
+    // The time that the attacker had on display. Without one, the newest recorded tick.
+    struct NcTickTime view_time;
+    // Who is named in the damage events, and cannot be hit.
+    uint64_t attacker;
+    // Another entity that cannot be hit, such as the attacker's vehicle.
+    uint64_t ignored;
+    // The game's own number, which comes back with the damage.
+    uint64_t tag;
+    // Before a multiplier or a falloff. With 0 it is only a query.
+    float damage;
+    // A bit for each layer that it hits. 0 stands for all.
+    uint32_t layers;
+    // Whether the attacker can be hit after all, as by their own grenade.
+    uint8_t hits_attacker;
+} NcAttack;
+
+// A shot.
+typedef struct NcShot {
+    // Its path.
+    struct NcRay ray;
+    // Its terms.
+    struct NcAttack attack;
+} NcShot;
+
+// The game's cast against its level. It returns how far the ray gets, or less than 0 if nothing is
+// in the way. Null stands for an open field.
+typedef float (*NcEnvironment)(void *user, const struct NcRay *ray);
+
+// Where a shot ended, and on what.
+typedef struct NcImpact {
+    // The entity that stopped it, or 0.
+    uint64_t entity;
+    // How far it went.
+    float distance_m;
+    // The point on the ray at that distance.
+    float end[3];
+    // The point of contact with the entity.
+    float point[3];
+    // Out of its surface, of length 1.
+    float normal[3];
+    // The hitbox's multiplier.
+    float multiplier;
+    // The hitbox's part number.
+    uint16_t part;
+    // Whether the environment stopped it.
+    uint8_t is_blocked;
+} NcImpact;
+
+// A blast, whose damage falls off in a straight line from its inner radius to its edge.
+typedef struct NcSplash {
+    // Where it goes off.
+    float center[3];
+    // How far it reaches.
+    float radius_m;
+    // Within this distance the damage is whole.
+    float inner_radius_m;
+    // The share of the damage that is left at the edge, from 0 to 1.
+    float edge_share;
+    // Its terms.
+    struct NcAttack attack;
+} NcSplash;
+
+// Harm done to an entity, for the game to apply.
+typedef struct NcDamage {
+    // Who was hit.
+    uint64_t entity;
+    // The attack's attacker, or 0.
+    uint64_t attacker;
+    // The attack's tag.
+    uint64_t tag;
+    // After a shot's multiplier or a splash's falloff.
+    float amount;
+    // The point of contact, in the world as it was at the view time.
+    float point[3];
+    // The way that the blow travelled, of length 1.
+    float direction[3];
+    // How far it travelled.
+    float distance_m;
+    // The hitbox's part number.
+    uint16_t part;
+    // Whether a splash did it, not a shot.
+    uint8_t is_splash;
+} NcDamage;
+
+// One of the shapes in which an entity can be hit.
+typedef struct NcHitbox {
+    // Its form.
+    NcShape shape;
+    // A sphere's or a capsule's radius.
+    float radius_m;
+    // The centre of one end of a capsule.
+    float from[3];
+    // The centre of the other.
+    float to[3];
+    // Half of each side of a box.
+    float half_extents_m[3];
+    // Where the shape is, in the entity's space.
+    struct NcPose offset;
+    // What a shot's damage is multiplied by. With 0 it stops shots and takes no harm.
+    float multiplier;
+    // A bit for each layer that it is on. 0 stands for the lowest.
+    uint32_t layers;
+    // The game's number for it, which a hit reports.
+    uint16_t part;
+} NcHitbox;
+
+// An entity and its pose.
+typedef struct NcEntityPose {
+    // The entity. No id is 0.
+    uint64_t entity;
+    // Its pose.
+    struct NcPose pose;
+} NcEntityPose;
 
 // A secret key, a public key or a seed.
 typedef struct NcKey {
@@ -769,6 +1698,96 @@ typedef struct NcTicketKey {
 // Gets one line, on the thread whose call logs it. It must not call `nc_set_log_callback`.
 typedef void (*NcLogCallback)(void *user, NcLogLevel level, const char *line);
 
+// Where a character is and how it moves. Others get its place from its pose.
+typedef struct NcCharacter {
+    // Its feet, in metres.
+    float position[3];
+    // In metres a second.
+    float velocity[3];
+    // Which way its body faces.
+    float yaw_degrees;
+    // How far above the level it looks, in first person.
+    float view_pitch_degrees;
+    // Whether it stands on something.
+    uint8_t is_grounded;
+} NcCharacter;
+
+// How a client's prediction is doing. Counts run from its start.
+typedef struct NcPredictionInfo {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // The newest tick that has been simulated.
+    uint32_t tick;
+    // The entity that this client's input goes to, or 0.
+    uint64_t controlled;
+    // The time that input is stamped with.
+    struct NcTickTime time;
+    // How far that runs ahead of the server's clock.
+    double lead_ms;
+    // Ticks that were simulated for the first time.
+    uint64_t ticks;
+    // Ticks that were simulated again.
+    uint64_t replayed_ticks;
+    // States from the server that showed a prediction to be wrong.
+    uint64_t corrections;
+    // Those, and the others that had to be adopted.
+    uint64_t rollbacks;
+    // Forced rollbacks that gave another result.
+    uint64_t divergences;
+    // Frames in which `max_replay_ticks` held the prediction back.
+    uint64_t capped_frames;
+    // States that could not be read.
+    uint64_t unusable_packets;
+} NcPredictionInfo;
+
+// Something that a frame's steps brought about.
+typedef struct NcPredictionEvent {
+    // What it is about.
+    NcPredictionEventKind kind;
+    // A prefab, or the component that differs; -1 if there is neither.
+    int32_t id;
+    // The entity.
+    uint64_t entity;
+    // What the server and other clients call a confirmed spawn.
+    uint64_t server_entity;
+    // The tick at whose end two states differ.
+    uint32_t tick;
+    // The full name of the field that differs, ending in a zero.
+    char field[68];
+} NcPredictionEvent;
+
+// Returns 0 to drop the tick's presses and let its controls go. It runs within `nc_input_step`.
+typedef uint8_t (*NcValidator)(void *user,
+                               struct NcInputReview *review,
+                               uint64_t client,
+                               uint64_t entity);
+
+// How one client's input is doing. All is zero until it has controlled or predicted something.
+typedef struct NcInputStats {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // Entities that it should predict but does not, because their state fits no datagram.
+    uint32_t unpredicted_entities;
+    // The entity that its input goes to, or 0.
+    uint64_t controlled;
+    // How long before its tick the latest packet came.
+    double lead_ticks;
+    // Ticks that had their own input in time.
+    uint64_t timely_ticks;
+    // Ticks for which an earlier input stood in.
+    uint64_t missed_ticks;
+    // Ticks whose input the validator turned down.
+    uint64_t rejected_ticks;
+    // Packets that were stamped too far ahead or behind.
+    uint64_t untimely_packets;
+    // Packets for an entity that the client does not control.
+    uint64_t foreign_packets;
+    // Packets over the rate limit.
+    uint64_t rate_limited_packets;
+    // Packets that could not be read.
+    uint64_t malformed_packets;
+} NcInputStats;
+
 // One member of a struct. What does not apply stays zero.
 typedef struct NcField {
     // Both sides must agree on it. The fields of a Rust tuple struct are "0", "1" and so on.
@@ -793,6 +1812,8 @@ typedef struct NcField {
     double max;
     // If not 0, a float with a range is rounded to a multiple of this.
     double precision;
+    // How far a prediction may be off without a rollback: in the field's unit, or in degrees.
+    double tolerance;
     // What a struct, an enum, an option or a list is made of.
     const struct NcField *parts;
     // Their number.
@@ -867,21 +1888,11 @@ typedef struct NcPrefab {
     uint8_t owner_moves;
     // Whether it stays when its owner disconnects.
     uint8_t outlives_owner;
+    // Whether every player who sees it predicts it, as for a moving platform.
+    uint8_t is_predicted_by_all;
     // Whether a peer that lacks it may still connect, and not see it.
     uint8_t is_optional;
 } NcPrefab;
-
-// How a client shows what it gets. Start from `nc_display_config_default`.
-typedef struct NcDisplayConfig {
-    // Its `sizeof`.
-    uint32_t struct_size;
-    // How long after it usually arrives a tick is shown. Default: 100.
-    uint32_t buffer_ms;
-    // How far past the newest tick entities move on when the stream stops. Default: 250.
-    uint32_t max_extrapolation_ms;
-    // The most entities to hold. A client that is sent more leaves. Default: 262,144.
-    uint32_t max_entities;
-} NcDisplayConfig;
 
 // A display at one moment.
 typedef struct NcDisplayInfo {
@@ -912,24 +1923,6 @@ typedef struct NcDisplayInfo {
     // Whether it is past the newest tick that has arrived.
     uint8_t is_extrapolating;
 } NcDisplayInfo;
-
-// Where an entity is, in metres, and how it is turned. `docs/axes.md` has the conventions.
-typedef struct NcPose {
-    // In the world, or in the parent's space when the server sets a child's pose.
-    float position[3];
-    // Its angle about the up axis, if `rotation` is all zeros.
-    float yaw_degrees;
-    // A quaternion as x, y, z, w. A client gets the form of the entity's motion.
-    float rotation[4];
-} NcPose;
-
-// An entity and its pose.
-typedef struct NcEntityPose {
-    // The entity. No id is 0, and its low `NC_ENTITY_INDEX_BITS` are unique among the living.
-    uint64_t entity;
-    // Its pose.
-    struct NcPose pose;
-} NcEntityPose;
 
 // All that is known of an entity but its components. For one that is not there, all is zero.
 typedef struct NcEntityInfo {
@@ -982,28 +1975,6 @@ typedef struct NcViewpoint {
     // Unless it is all zeros, the product of projection and view, column by column.
     float view_projection[16];
 } NcViewpoint;
-
-// How a server replicates. Start from `nc_world_config_default`.
-typedef struct NcWorldConfig {
-    // Its `sizeof`.
-    uint32_t struct_size;
-    // How far a client's copy of a position may stray before it is corrected. Default: 0.1.
-    float tolerance_m;
-    // The same for a rotation, from 0.5 to 90. Default: 5.
-    float tolerance_degrees;
-    // The axis that yaw turns about. Default: y.
-    NcAxis up;
-    // The side of a cell of the interest grid: best about a quarter of a view's radius. Default: 50.
-    float cell_m;
-    // The most to send one client in one tick. Default: 16 KiB.
-    uint32_t max_bytes_per_tick;
-    // How many entities there may be. Default and most: 1,048,576.
-    uint32_t max_entities;
-    // Goes into every entity's id, so that the ids of different servers never meet.
-    uint16_t origin;
-    // Whether a client sees its whole room until it is given viewpoints. Default: yes.
-    uint8_t sees_all_at_first;
-} NcWorldConfig;
 
 // Has the game's threads call `nc_job_run` for each index under `count`, and waits for them.
 typedef void (*NcSpread)(void *user, const struct NcJobs *jobs, size_t count);
@@ -1401,6 +2372,108 @@ typedef struct NcSocketConfig {
     const char *public_address;
 } NcSocketConfig;
 
+// Items that lie elsewhere.
+typedef struct NcSlice {
+    // The first of them.
+    const void *items;
+    // Their number.
+    size_t count;
+} NcSlice;
+
+// A vehicle or a pedestrian is gone.
+typedef struct NcDespawn {
+    // Which one.
+    uint32_t id;
+} NcDespawn;
+
+// A player asks to get into or out of a vehicle, or has done so.
+typedef struct NcOccupancy {
+    // Which vehicle.
+    uint32_t vehicle;
+    // Which player. In a request, the server must check that it is one of the sender's.
+    uint32_t player;
+} NcOccupancy;
+
+// A player may not get into or out of a vehicle.
+typedef struct NcOccupancyRefusal {
+    // Which vehicle.
+    uint32_t vehicle;
+    // Which player.
+    uint32_t player;
+    // An `NC_REFUSAL_`.
+    uint8_t reason;
+} NcOccupancyRefusal;
+
+// All that a late joiner needs to know of one pedestrian.
+typedef struct NcLivePedestrian {
+    // Its spawn, with its present pose.
+    struct NcPedestrianSpawn spawn;
+    // Its present state.
+    struct NcPedestrianState state;
+} NcLivePedestrian;
+
+// Every live pedestrian, in one part or several.
+typedef struct NcPedestrianInitialStateSnapshot {
+    // Whether the snapshot begins with this part.
+    uint8_t first;
+    // Whether this part completes it.
+    uint8_t last;
+    // Those in this part.
+    const struct NcLivePedestrian *pedestrians;
+    // Their number.
+    size_t count;
+} NcPedestrianInitialStateSnapshot;
+
+// Some or all of the pedestrians' poses at one tick. It may be lost or overtaken.
+typedef struct NcPedestrianTransformBatch {
+    // When the poses were taken.
+    uint32_t tick;
+    // The poses.
+    const struct NcPedestrianTransform *transforms;
+    // Their number.
+    size_t count;
+} NcPedestrianTransformBatch;
+
+// A player asks for one of a vehicle's seats.
+typedef struct NcSeatRequest {
+    // Which vehicle.
+    uint32_t vehicle;
+    // Which player.
+    uint32_t player;
+    // Which seat, counting from `NC_SEAT_DRIVER`.
+    uint8_t seat;
+} NcSeatRequest;
+
+// Some or all of the vehicles at one tick. It may be lost or overtaken.
+typedef struct NcTrafficBatch {
+    // When the snapshots were taken.
+    uint32_t tick;
+    // The snapshots.
+    const struct NcVehicleSnapshot *vehicles;
+    // Their number.
+    size_t count;
+} NcTrafficBatch;
+
+// What several traffic lights show.
+typedef struct NcTrafficLightBatch {
+    // The lights.
+    const struct NcTrafficLightSnapshot *lights;
+    // Their number.
+    size_t count;
+} NcTrafficLightBatch;
+
+// A vehicle has appeared.
+typedef struct NcVehicleSpawn {
+    // Which vehicle.
+    uint32_t id;
+    // The game's number for its model.
+    uint16_t model;
+    // In metres.
+    float position[3];
+    // From `nc_pack_rotations`.
+    uint32_t rotation;
+} NcVehicleSpawn;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1408,8 +2481,330 @@ extern "C" {
 // The library's `NC_ABI_VERSION`, to compare with the header's.
 uint32_t nc_abi_version(void);
 
+// Makes a caster without a target, which casts this often and this far.
+NcStatus nc_caster_create(uint32_t interval_ms, float reach_m, struct NcCaster **out);
+
+// Frees a caster, or with null nothing.
+NcStatus nc_caster_destroy(struct NcCaster *caster);
+
+// Casts forwards from `eye` if it is time to. Call it each frame. A null `eye` drops the target.
+NcStatus nc_caster_update(struct NcCaster *caster,
+                          uint64_t now_ns,
+                          const struct NcPose *eye,
+                          NcCast cast,
+                          void *user,
+                          struct NcTargets *out);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_city_client_config_default(struct NcCityClientConfig *out, size_t size);
+
+// Gives a stopped service a city, in place of `nc_display_enable` and `nc_prediction_enable`.
+//
+// `config` may be null. The calls that read the display and the prediction serve the game's own entities.
+NcStatus nc_city_client_enable(struct NcService *service,
+                               const struct NcCityClientConfig *config);
+
+// Tells the server that the level has loaded, so that it spawns this client's player.
+NcStatus nc_city_client_ready(struct NcService *service);
+
+// Asks for the whole city afresh, as after reloading a level.
+NcStatus nc_city_client_request_initial_state(struct NcService *service);
+
+// Runs a frame, after polling: sends the controls, predicts, and moves the display on. `rules` may be null.
+NcStatus nc_city_client_update(struct NcService *service,
+                               const struct NcCityRules *rules);
+
+// Sets the camera, which is sampled now and then. With matrices of zeros it sees all round.
+NcStatus nc_city_client_set_camera(struct NcService *service, const struct NcCullPoint *camera);
+
+// Samples an entity's position in place of a camera.
+NcStatus nc_city_client_follow(struct NcService *service, uint64_t target);
+
+// Sets the controls on foot, until they are set again.
+NcStatus nc_city_client_set_walking(struct NcService *service, const struct NcWalkInput *controls);
+
+// Sets the controls at the wheel, until they are set again.
+NcStatus nc_city_client_set_driving(struct NcService *service, const struct NcControls *controls);
+
+// Asks for a seat. An event answers.
+NcStatus nc_city_client_request_enter(struct NcService *service, uint32_t vehicle, uint8_t seat);
+
+// Asks to get out. An event answers.
+NcStatus nc_city_client_request_exit(struct NcService *service);
+
+// As the authority of the vehicle that it drives, says where the engine has that. Call it each frame.
+NcStatus nc_city_client_claim_vehicle_pose(struct NcService *service,
+                                           const struct NcPose *pose);
+
+// Lists what the latest update passed, in order.
+NcStatus nc_city_client_events(struct NcService *service,
+                               struct NcCityEvent *out,
+                               size_t capacity,
+                               size_t *count);
+
+// Says where all of the engine's vehicles are now. Rising ids are fastest.
+//
+// A new id spawns, with the model at its index in `models`, and one that is missing despawns.
+NcStatus nc_city_server_set_traffic(struct NcService *service,
+                                    const struct NcVehicleSnapshot *vehicles,
+                                    const uint16_t *models,
+                                    size_t count);
+
+// Ends vehicles, even those that are driven or parked.
+NcStatus nc_city_server_despawn_vehicles(struct NcService *service,
+                                         const uint32_t *ids,
+                                         size_t count);
+
+// Gives parked vehicles back to traffic, which must list them from now on.
+NcStatus nc_city_server_return_to_traffic(struct NcService *service,
+                                          const uint32_t *ids,
+                                          size_t count);
+
+// Gives each vehicle's entity, or 0.
+NcStatus nc_city_server_vehicle_entities(struct NcService *service,
+                                         const uint32_t *ids,
+                                         size_t count,
+                                         uint64_t *out);
+
+// Makes pedestrians, under ids that the engine chooses.
+NcStatus nc_city_server_spawn_pedestrians(struct NcService *service,
+                                          const struct NcPedestrianSpawn *spawns,
+                                          size_t count);
+
+// Says where all of the engine's pedestrians are now. One that is missing despawns, unless it is new.
+NcStatus nc_city_server_set_pedestrians(struct NcService *service,
+                                        const struct NcPedestrianTransform *transforms,
+                                        size_t count);
+
+// Ends pedestrians now.
+NcStatus nc_city_server_despawn_pedestrians(struct NcService *service,
+                                            const uint32_t *ids,
+                                            size_t count);
+
+// Sets what pedestrians are doing. Only what has changed is sent.
+NcStatus nc_city_server_set_pedestrian_states(struct NcService *service,
+                                              const struct NcPedestrianState *states,
+                                              size_t count);
+
+// Sets who is in charge of pedestrians' animations. Only what has changed is sent.
+NcStatus nc_city_server_set_custom_anims(struct NcService *service,
+                                         const struct NcPedestrianCustomAnim *anims,
+                                         size_t count);
+
+// Knocks pedestrians down. A client that comes later finds them fallen.
+NcStatus nc_city_server_ragdoll(struct NcService *service,
+                                const struct NcPedestrianRagdoll *hits,
+                                size_t count);
+
+// Gets fallen pedestrians back on their feet.
+NcStatus nc_city_server_stand_up(struct NcService *service, const uint32_t *ids, size_t count);
+
+// Gives each pedestrian's entity, or 0.
+NcStatus nc_city_server_pedestrian_entities(struct NcService *service,
+                                            const uint32_t *ids,
+                                            size_t count,
+                                            uint64_t *out);
+
+// Says what any of the lights show. Only changes are sent, and a late joiner gets them all.
+NcStatus nc_city_server_set_lights(struct NcService *service,
+                                   const struct NcTrafficLightSnapshot *lights,
+                                   size_t count);
+
+// Removes those of the lights that are there.
+NcStatus nc_city_server_remove_lights(struct NcService *service, const uint32_t *ids, size_t count);
+
 // Adds one of the city's payloads, by its `NC_MESSAGE_`.
 NcStatus nc_protocol_add_payload(struct NcProtocol *protocol, uint32_t message);
+
+// Lists the players, in the order of their clients.
+NcStatus nc_city_server_players(struct NcService *service,
+                                struct NcPlayer *out,
+                                size_t capacity,
+                                size_t *count);
+
+// Puts a client's player on its feet at `place`, out of any vehicle.
+NcStatus nc_city_server_teleport_player(struct NcService *service,
+                                        uint64_t client,
+                                        const struct NcPose *place);
+
+// Ends a client's player. The client's next ready signal spawns another.
+NcStatus nc_city_server_despawn_player(struct NcService *service, uint64_t client);
+
+// Lists the vehicles that players drive or have parked, in the order of their ids.
+NcStatus nc_city_server_obstacles(struct NcService *service,
+                                  struct NcObstacle *out,
+                                  size_t capacity,
+                                  size_t *count);
+
+// Puts a vehicle that is driven or parked at `place`, at rest.
+NcStatus nc_city_server_teleport_vehicle(struct NcService *service,
+                                         uint32_t vehicle,
+                                         const struct NcPose *place);
+
+// Drives each chassis for one step as the default rules do: as a simple car on level ground.
+NcStatus nc_chassis_roll(struct NcChassis *chassis,
+                         const struct NcVehicleInput *vehicle_inputs,
+                         size_t count,
+                         float seconds);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_city_server_config_default(struct NcCityServerConfig *out, size_t size);
+
+// Gives a stopped service a city, in place of `nc_world_enable` and `nc_input_enable`. `config` may be null.
+//
+// In each tick, tell it the crowd, and call `nc_city_server_step` and `nc_world_send`. The `nc_world_`
+// calls serve the game's own entities, and its own components on the city's.
+NcStatus nc_city_server_enable(struct NcService *service,
+                               const struct NcCityServerConfig *config);
+
+// Answers the clients' requests, and moves the players and their vehicles by a tick. `rules` may be null.
+NcStatus nc_city_server_step(struct NcService *service,
+                             const struct NcCityRules *rules);
+
+// Sets what one client may see, in place of the configuration's.
+NcStatus nc_city_server_set_sight(struct NcService *service,
+                                  uint64_t client,
+                                  const struct NcSight *sight);
+
+// Lists the clients' cameras, for the game's own culling.
+NcStatus nc_city_server_cameras(struct NcService *service,
+                                struct NcClientCamera *out,
+                                size_t capacity,
+                                size_t *count);
+
+// Lists what happened in the latest step, and between that and the one before.
+NcStatus nc_city_server_events(struct NcService *service,
+                               struct NcCityServerEvent *out,
+                               size_t capacity,
+                               size_t *count);
+
+// Lists the vehicles in sight, in rising order of id.
+NcStatus nc_city_client_vehicles(struct NcService *service,
+                                 struct NcShownVehicle *out,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Lists the pedestrians in sight, in rising order of id.
+NcStatus nc_city_client_pedestrians(struct NcService *service,
+                                    struct NcShownPedestrian *out,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Lists every traffic light, in rising order of id.
+NcStatus nc_city_client_lights(struct NcService *service,
+                               struct NcTrafficLightSnapshot *out,
+                               size_t capacity,
+                               size_t *count);
+
+// Lists the players in sight, in rising order of id.
+NcStatus nc_city_client_players(struct NcService *service,
+                                struct NcPlayer *out,
+                                size_t capacity,
+                                size_t *count);
+
+// Fills a struct of `size` bytes with the client's own player and standing.
+NcStatus nc_city_client_info(struct NcService *service, struct NcCityClientInfo *out, size_t size);
+
+// Gives a correction for each of the vehicles, which the engine's own physics has at `poses`.
+NcStatus nc_city_client_corrections(struct NcService *service,
+                                    const uint32_t *vehicles,
+                                    const struct NcPose *poses,
+                                    size_t count,
+                                    struct NcCorrection *out);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_engine_model_default(struct NcEngineModel *out, size_t size);
+
+// Gives the vehicles of one model another engine than the default.
+NcStatus nc_city_client_set_engine(struct NcService *service,
+                                   uint16_t model,
+                                   const struct NcEngineModel *engine);
+
+// Moves the sounds on by a frame of this length, and lists them as `nc_city_client_vehicles` does.
+//
+// They move on even if `out` lacks room, so repeat such a call with 0 seconds.
+NcStatus nc_city_client_sounds(struct NcService *service,
+                               float seconds,
+                               struct NcSound *out,
+                               size_t capacity,
+                               size_t *count);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_hit_config_default(struct NcHitConfig *out, size_t size);
+
+// Makes a hit world without entities. `config` may be null.
+NcStatus nc_hits_create(const struct NcHitConfig *config, struct NcHitWorld **out);
+
+// Frees a hit world, or with null nothing.
+NcStatus nc_hits_destroy(struct NcHitWorld *hits);
+
+// Fills a struct of `size` bytes with what it has done.
+NcStatus nc_hits_stats(struct NcHitWorld *hits, struct NcHitStats *out, size_t size);
+
+// Casts each shot against the environment, and up to there against the entities as they were at its
+// view time. `out` gets where each ended.
+NcStatus nc_hits_shoot(struct NcHitWorld *hits,
+                       const struct NcShot *shots,
+                       size_t count,
+                       NcEnvironment environment,
+                       void *user,
+                       struct NcImpact *out);
+
+// Damages each entity that a splash reaches and the environment does not hide, nearest first.
+NcStatus nc_hits_explode(struct NcHitWorld *hits,
+                         const struct NcSplash *splashes,
+                         size_t count,
+                         NcEnvironment environment,
+                         void *user);
+
+// Takes up to `capacity` of the oldest damage events. Call it until `count` is less than that.
+NcStatus nc_hits_take_damage(struct NcHitWorld *hits,
+                             struct NcDamage *out,
+                             size_t capacity,
+                             size_t *count);
+
+// Adds entities that all have these hitboxes. One that is there starts afresh, without a past.
+NcStatus nc_hits_insert(struct NcHitWorld *hits,
+                        const uint64_t *entities,
+                        size_t count,
+                        const struct NcHitbox *hitboxes,
+                        size_t hitbox_count);
+
+// Gives entities other hitboxes from `tick` on. An attack that looks further back meets the old ones.
+NcStatus nc_hits_reshape(struct NcHitWorld *hits,
+                         uint32_t tick,
+                         const uint64_t *entities,
+                         size_t count,
+                         const struct NcHitbox *hitboxes,
+                         size_t hitbox_count);
+
+// Removes those of the entities that are there, from the past too.
+NcStatus nc_hits_remove(struct NcHitWorld *hits, const uint64_t *entities, size_t count);
+
+// Says where entities are in the world at the end of `tick`.
+NcStatus nc_hits_record(struct NcHitWorld *hits,
+                        uint32_t tick,
+                        const struct NcEntityPose *poses,
+                        size_t count);
+
+// As `nc_hits_record`, but they can be hit nowhere between the old place and the new.
+NcStatus nc_hits_teleport(struct NcHitWorld *hits,
+                          uint32_t tick,
+                          const struct NcEntityPose *poses,
+                          size_t count);
+
+// Records every pose as a server's world has it in the current tick, and removes what is despawned.
+NcStatus nc_hits_record_world(struct NcHitWorld *hits, struct NcService *service);
+
+// Gives each entity's pose at a past time. For one that had none, all is zero.
+NcStatus nc_hits_poses_at(struct NcHitWorld *hits,
+                          const struct NcTickTime *time,
+                          const uint64_t *entities,
+                          size_t count,
+                          struct NcEntityPose *out);
+
+// Forgets all poses and earlier hitboxes, for a server whose ticks begin again.
+NcStatus nc_hits_forget_past(struct NcHitWorld *hits);
 
 // Makes a secret from the system's random source, for a server or for tickets.
 NcStatus nc_key_generate(struct NcKey *secret);
@@ -1446,6 +2841,205 @@ NcStatus nc_pack_yaws(const float *degrees, size_t count, uint8_t *out);
 
 // Unpacks `count` angles into degrees, from 0 up to 360.
 NcStatus nc_unpack_yaws(const uint8_t *packed, size_t count, float *out);
+
+// Adds `NC_COMPONENT_CHARACTER` and `NC_COMPONENT_WALK_INPUT`.
+NcStatus nc_protocol_add_character(struct NcProtocol *protocol);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_gait_default(struct NcGait *out, size_t size);
+
+// Walks each character for one step, with its input if its flag in `has_input` is set.
+//
+// A null `gait` stands for the defaults, and a null `slide` for a level floor.
+NcStatus nc_characters_walk(struct NcCharacter *characters,
+                            const struct NcWalkInput *walk_inputs,
+                            const uint8_t *has_input,
+                            size_t count,
+                            const struct NcGait *gait,
+                            float seconds,
+                            NcCollisionQuery slide,
+                            void *user);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_prediction_config_default(struct NcPredictionConfig *out, size_t size);
+
+// Gives a stopped service that has a display the client's side of prediction. `config` may be null.
+NcStatus nc_prediction_enable(struct NcService *service, const struct NcPredictionConfig *config);
+
+// Sets one type of input for the ticks from now on. Each call in which a press is set is one press.
+NcStatus nc_prediction_set_input(struct NcService *service,
+                                 uint32_t input,
+                                 const void *value,
+                                 size_t size);
+
+// Ends a step and begins the next: those of a rollback, then the ticks that have come due.
+//
+// Each frame, after polling and before `nc_display_update`, call it until `is_due` is 0.
+NcStatus nc_prediction_next_step(struct NcService *service, struct NcStep *out);
+
+// Fills a struct of `size` bytes with how prediction is doing.
+NcStatus nc_prediction_info(struct NcService *service, struct NcPredictionInfo *out, size_t size);
+
+// Lists the predicted entities.
+NcStatus nc_prediction_entities(struct NcService *service,
+                                uint64_t *out,
+                                size_t capacity,
+                                size_t *count);
+
+// As `nc_world_get`, for a predicted component as the newest step left it.
+NcStatus nc_prediction_get(struct NcService *service,
+                           uint32_t component,
+                           const uint64_t *entities,
+                           size_t count,
+                           void *out,
+                           size_t size,
+                           uint8_t *found);
+
+// As `nc_prediction_get`, between the two newest steps, as poses are shown.
+NcStatus nc_prediction_smoothed(struct NcService *service,
+                                uint32_t component,
+                                const uint64_t *entities,
+                                size_t count,
+                                void *out,
+                                size_t size,
+                                uint8_t *found);
+
+// Takes the place of `nc_display_poses`: predicted entities come from their steps, with corrections blended.
+NcStatus nc_prediction_poses(struct NcService *service,
+                             struct NcEntityPose *out,
+                             size_t capacity,
+                             size_t *count);
+
+// Takes the place of `nc_display_poses_of`.
+NcStatus nc_prediction_poses_of(struct NcService *service,
+                                const uint64_t *entities,
+                                size_t count,
+                                struct NcEntityPose *out);
+
+// Lists what the latest frame's steps brought about, in order.
+NcStatus nc_prediction_events(struct NcService *service,
+                              struct NcPredictionEvent *out,
+                              size_t capacity,
+                              size_t *count);
+
+// Has `validator` see each client's input in each tick, or with null nobody.
+NcStatus nc_input_set_validator(struct NcService *service, NcValidator validator, void *user);
+
+// Reads one type of the input into a struct of `size` bytes.
+NcStatus nc_review_get(struct NcInputReview *review, uint32_t input, void *out, size_t size);
+
+// Replaces one type of the input, for this tick.
+NcStatus nc_review_set(struct NcInputReview *review,
+                       uint32_t input,
+                       const void *value,
+                       size_t size);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_input_config_default(struct NcInputConfig *out, size_t size);
+
+// Gives a stopped service that has a world the server's side of prediction. `config` may be null.
+//
+// In each tick call `nc_input_step`, the game's step, `nc_input_send` and `nc_world_send`.
+NcStatus nc_input_enable(struct NcService *service, const struct NcInputConfig *config);
+
+// Sends a client's input to an entity that it owns, or with 0 to none.
+NcStatus nc_input_set_control(struct NcService *service, uint64_t client, uint64_t entity);
+
+// Sets an input of entities that the server drives, such as bots. It stays, but for its presses.
+NcStatus nc_input_drive(struct NcService *service,
+                        uint32_t input,
+                        const uint64_t *entities,
+                        size_t count,
+                        const void *values,
+                        size_t size);
+
+// Leaves entities without input, whether a client controlled them or the server drove them.
+NcStatus nc_input_release(struct NcService *service, const uint64_t *entities, size_t count);
+
+// Begins the step that makes the server's current tick. `nc_input_send` ends it.
+NcStatus nc_input_step(struct NcService *service, struct NcStep *out);
+
+// Queues each client's state of the current tick. Call it before `nc_world_send`.
+NcStatus nc_input_send(struct NcService *service);
+
+// Fills a struct of `size` bytes with how a client's input is doing.
+NcStatus nc_input_stats(struct NcService *service,
+                        uint64_t client,
+                        struct NcInputStats *out,
+                        size_t size);
+
+// Lists the entities that have a predicted component. Both sides get the same order.
+NcStatus nc_step_entities(const struct NcStep *step,
+                          uint32_t component,
+                          uint64_t *out,
+                          size_t capacity,
+                          size_t *count);
+
+// As `nc_world_get`. A client reads what it does not predict as it is on display.
+NcStatus nc_step_get(const struct NcStep *step,
+                     uint32_t component,
+                     const uint64_t *entities,
+                     size_t count,
+                     void *out,
+                     size_t size,
+                     uint8_t *found);
+
+// As `nc_step_get`, for the entities' input. One that nothing controls has none.
+NcStatus nc_step_inputs(const struct NcStep *step,
+                        uint32_t input,
+                        const uint64_t *entities,
+                        size_t count,
+                        void *out,
+                        size_t size,
+                        uint8_t *found);
+
+// Gives the time at which each entity's player saw the world when giving this input.
+NcStatus nc_step_view_times(const struct NcStep *step,
+                            const uint64_t *entities,
+                            size_t count,
+                            struct NcTickTime *out);
+
+// Gives each entity's prefab, or -1.
+NcStatus nc_step_prefabs(const struct NcStep *step,
+                         const uint64_t *entities,
+                         size_t count,
+                         int32_t *out);
+
+// Adds or replaces a predicted component of each entity.
+NcStatus nc_step_set(const struct NcStep *step,
+                     uint32_t component,
+                     const uint64_t *entities,
+                     size_t count,
+                     const void *values,
+                     size_t size);
+
+// Removes a predicted component from each entity that has it.
+NcStatus nc_step_remove(const struct NcStep *step,
+                        uint32_t component,
+                        const uint64_t *entities,
+                        size_t count);
+
+// Says where entities without a parent are to be shown. Do it in every step.
+NcStatus nc_step_set_poses(const struct NcStep *step,
+                           const struct NcEntityPose *poses,
+                           size_t count);
+
+// As `nc_step_set_poses`, but they are shown nowhere between the old place and the new.
+NcStatus nc_step_teleport(const struct NcStep *step,
+                          const struct NcEntityPose *poses,
+                          size_t count);
+
+// Makes an entity for the owner of `by`, who has it at once, under a local id.
+//
+// `key` matches the client's spawn to the server's, so take it from predicted state, such as a count.
+NcStatus nc_step_spawn(const struct NcStep *step,
+                       uint16_t prefab,
+                       uint64_t by,
+                       uint16_t key,
+                       uint64_t *out);
+
+// Ends entities.
+NcStatus nc_step_despawn(const struct NcStep *step, const uint64_t *entities, size_t count);
 
 // Makes a protocol with nothing in it, at version 0.
 NcStatus nc_protocol_create(struct NcProtocol **out);
@@ -1613,7 +3207,7 @@ NcStatus nc_world_enable(struct NcService *service, const struct NcWorldConfig *
 
 // Makes all changes since the last call those of the current tick, and queues each client's packets.
 //
-// Call it once a tick, after the game's own messages, because it may use all the budget that is left.
+// With a city, it sends that too. Call it once a tick, after the game's own messages, because it may use all the budget that is left.
 NcStatus nc_world_send(struct NcService *service);
 
 // As `nc_world_send`, with the clients split into at most `max_jobs`. One that is left runs afterwards.

@@ -74,6 +74,16 @@ pub(crate) unsafe fn fill<T>(
     Err(NcStatus::BufferTooSmall.because(format_args!("{total} items, and room for {capacity}")))
 }
 
+/// Takes items for as long as the caller's array has room, and writes their number to `count`.
+pub(crate) unsafe fn drain<T>(
+    next: impl FnMut() -> Option<T>,
+    out: *mut T,
+    capacity: usize,
+    count: *mut usize,
+) -> Result {
+    fill(std::iter::from_fn(next).take(capacity), out, capacity, count)
+}
+
 /// Writes what `convert` makes of each item to the same place in `out`.
 pub(crate) unsafe fn map<T: Copy, U>(
     items: *const T,

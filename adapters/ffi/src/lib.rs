@@ -12,9 +12,11 @@
 mod arguments;
 mod city;
 mod handle;
+mod hit;
 mod keys;
 mod log;
 mod packed;
+mod prediction;
 mod protocol;
 mod replication;
 mod service;
@@ -22,9 +24,11 @@ mod status;
 mod transport;
 
 pub use city::*;
+pub use hit::*;
 pub use keys::*;
 pub use log::*;
 pub use packed::*;
+pub use prediction::*;
 pub use protocol::*;
 pub use replication::*;
 pub use service::*;

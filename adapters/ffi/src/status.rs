@@ -118,6 +118,7 @@ macro_rules! statuses {
         }
     )*};
 }
+pub(crate) use statuses;
 
 statuses! {
     DecodeError { _ => Malformed, }

@@ -6,8 +6,8 @@ use bumpalo::Bump;
 use netcore::city::*;
 use netcore::service::MessageType;
 use netcore::wire::{
-    self, BitWriter, DecodeError, Encode, EncodeError, Half3, PackedRotation, PackedYaw, Record,
-    Records,
+    self, Angle16, BitWriter, DecodeError, Encode, EncodeError, Half3, PackedRotation, PackedYaw,
+    Record, Records,
 };
 use netcore::{Message, Tick};
 
@@ -68,6 +68,8 @@ leaves! {
     u32 = TrafficLightId: |id| Some(Self(id)), |id| id.0;
     u32 = PlayerId: |id| Some(Self(id)), |id| id.0;
     u8 = RefusalReason: |reason| Some(Self(reason)), |reason| reason.0;
+    u8 = Seat: |seat| Some(Self(seat)), |seat| seat.0;
+    f32 = Angle16: |degrees| Some(Self::from_degrees(degrees)), Self::to_degrees;
     u8 = VehicleStateFlags: Self::from_bits, Self::to_bits;
     u8 = PackedYaw: |bits| Some(Self::from_bits(bits)), Self::to_bits;
     u32 = PackedRotation: |bits| Some(Self::from_bits(bits)), Self::to_bits;

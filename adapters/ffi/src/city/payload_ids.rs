@@ -51,6 +51,8 @@ pub const NC_MESSAGE_VEHICLE_EXIT_REQUEST: u32 = 0x801b;
 pub const NC_MESSAGE_VEHICLE_EXITED: u32 = 0x801c;
 /// To clients: an `NcOccupancyRefusal`.
 pub const NC_MESSAGE_VEHICLE_EXIT_REFUSED: u32 = 0x801d;
+/// To the server: an `NcSeatRequest`.
+pub const NC_MESSAGE_VEHICLE_SEAT_REQUEST: u32 = 0x801e;
 
 /// Adds one of the city's payloads, by its `NC_MESSAGE_`.
 #[unsafe(no_mangle)]
@@ -90,6 +92,7 @@ pub unsafe extern "C" fn nc_protocol_add_payload(
             NC_MESSAGE_VEHICLE_EXIT_REQUEST => add::<VehicleExitRequest, NcOccupancy>,
             NC_MESSAGE_VEHICLE_EXITED => add::<VehicleExited, NcOccupancy>,
             NC_MESSAGE_VEHICLE_EXIT_REFUSED => add::<VehicleExitRefused, NcOccupancyRefusal>,
+            NC_MESSAGE_VEHICLE_SEAT_REQUEST => add::<VehicleSeatRequest, NcSeatRequest>,
             _ => {
                 return Err(NcStatus::NotFound.because(format_args!("no payload has id {message}")));
             }

@@ -13,6 +13,11 @@ pub const NC_VEHICLE_HORN: u8 = 4;
 /// It is braking.
 pub const NC_VEHICLE_BRAKING: u8 = 8;
 
+/// The driver's seat.
+pub const NC_SEAT_DRIVER: u8 = 0;
+/// In a request, the first free seat other than the driver's.
+pub const NC_SEAT_ANY_PASSENGER: u8 = 255;
+
 /// A refusal gives no reason. Those from 128 up are the game's to define.
 pub const NC_REFUSAL_UNSPECIFIED: u8 = 0;
 /// The vehicle does not exist.
@@ -260,7 +265,20 @@ pub struct NcOccupancyRefusal {
     pub reason: u8,
 }
 
+/// A player asks for one of a vehicle's seats.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+pub struct NcSeatRequest {
+    /// Which vehicle.
+    pub vehicle: u32,
+    /// Which player.
+    pub player: u32,
+    /// Which seat, counting from `NC_SEAT_DRIVER`.
+    pub seat: u8,
+}
+
 mirrors! {
+    NcSeatRequest = VehicleSeatRequest { vehicle player seat }
     NcVehicleSnapshot = VehicleSnapshot { id position velocity yaw throttle steering flags }
     NcVehicleSpawn = VehicleSpawn { id model position rotation }
     NcDespawn = VehicleDespawn { id }

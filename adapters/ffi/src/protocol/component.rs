@@ -1,27 +1,24 @@
-use std::ffi::{c_char, c_void};
+use std::ffi::c_char;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
 
-use bumpalo::Bump;
 use netcore::ClientId;
 use netcore::replication::{
-    Audience, ComponentId, EntityId, Field, FieldKind, FieldOptions, Schema, Strategy, Value,
+    Audience, ComponentId, EntityId, Field, FieldKind, FieldOptions, Replicated, Schema, Strategy,
 };
-use netcore::wire::format::{Format, Item};
-use netcore::wire::{Angle16, BitWriter, PackedRotation};
+use netcore::wire::format::Format;
+use netcore::wire::{Angle16, PackedRotation};
 
 use super::shape::Shape;
-use super::transfer::{Place, zeroed};
 use super::{
-    NC_FIELD_ENCODED, NC_FIELD_OTHERS_ONLY, NC_FIELD_OWNER_ONLY, NC_FIELD_STEPPED, NcField,
-    NcProtocol, NcType, c_id, game_number,
+    NC_FIELD_ENCODED, NC_FIELD_OTHERS_ONLY, NC_FIELD_OWNER_ONLY, NC_FIELD_PREDICTORS_ONLY,
+    NC_FIELD_PRESS, NC_FIELD_STEPPED, NcField, NcProtocol, NcType, c_id, game_number,
 };
 use crate::NcStatus;
-use crate::arguments::{choose, inputs, string, tagged, tagged_structs};
+use crate::arguments::{choose, string, tagged, tagged_structs};
 use crate::handle::with;
 use crate::status::{Result, invalid, require};
 
-const MAX_FIELDS: usize = 64;
 const DEFAULT_MAX_BYTES: usize = 1024;
 
 /// How clients show a component, and who writes it.
@@ -32,17 +29,20 @@ pub enum NcStrategy {
     Authoritative,
     /// The same, with floats, angles and rotations interpolated between ticks.
     Interpolated,
-    /// Interpolated for others. The owner gets the entity's components as soon as they arrive.
+    /// Interpolated, but a client that predicts the entity gets its exact value for each tick.
     Predicted,
     /// Interpolated, and the owner may propose values.
     OwnerAuthoritative,
+    /// Part of what a client sends each tick for the entity that it controls.
+    Input,
 }
 
-const STRATEGIES: [(NcStrategy, Strategy); 4] = [
+const STRATEGIES: [(NcStrategy, Strategy); 5] = [
     (NcStrategy::Authoritative, Strategy::Authoritative),
     (NcStrategy::Interpolated, Strategy::Interpolated),
     (NcStrategy::Predicted, Strategy::Predicted),
     (NcStrategy::OwnerAuthoritative, Strategy::OwnerAuthoritative),
+    (NcStrategy::Input, Strategy::Input),
 ];
 
 /// One of the game's components. Zero is the default of each setting.
@@ -71,23 +71,20 @@ pub struct NcComponentType {
 
 tagged_structs!(NcComponentType;);
 
-/// Moves between a struct and a value for each field of its schema.
+/// Where each field of a schema lies in the game's struct.
 pub(crate) struct Component {
     pub(crate) id: ComponentId,
     pub(crate) size: usize,
-    name: String,
-    members: Vec<Member>,
+    pub(super) name: String,
+    pub(super) members: Vec<Member>,
 }
 
-struct Member {
+pub(super) struct Member {
     /// With its offset in the whole struct.
-    shape: Shape,
+    pub(super) shape: Shape,
     /// The format and the limit in bytes of one that travels whole.
-    encoded: Option<(Format, usize)>,
+    pub(super) encoded: Option<(Format, usize)>,
 }
-
-/// Room for the values of one struct after another.
-pub(crate) type Values = MaybeUninit<[Value<'static>; MAX_FIELDS]>;
 
 impl Component {
     pub(crate) unsafe fn describe(given: &NcComponentType) -> Result<(Self, Schema)> {
@@ -106,10 +103,16 @@ impl Component {
     /// Spreads a member over fields, with the names and kinds that the derive would give them.
     fn add(&mut self, mut shape: Shape, mut options: FieldOptions, schema: &mut Schema) -> Result {
         use NcType::*;
+        options.press |= shape.flags & NC_FIELD_PRESS != 0;
+        if shape.tolerance != 0.0 {
+            options.tolerance = shape.tolerance;
+        }
         options.stepped |= shape.flags & NC_FIELD_STEPPED != 0;
-        for (flag, audience) in
-            [(NC_FIELD_OWNER_ONLY, Audience::Owner), (NC_FIELD_OTHERS_ONLY, Audience::Others)]
-        {
+        for (flag, audience) in [
+            (NC_FIELD_OWNER_ONLY, Audience::Owner),
+            (NC_FIELD_OTHERS_ONLY, Audience::Others),
+            (NC_FIELD_PREDICTORS_ONLY, Audience::Predictors),
+        ] {
             if shape.flags & flag != 0 {
                 options.restrict_to(audience, schema)?;
             }
@@ -180,115 +183,6 @@ impl Component {
         self.members.push(Member { shape, encoded: Some((format, max_bytes)) });
         Ok(())
     }
-
-    /// The address of each of the game's `count` structs, whose size it gave as `size`.
-    pub(crate) unsafe fn structs(
-        &self,
-        first: *const c_void,
-        size: usize,
-        count: usize,
-    ) -> Result<impl Iterator<Item = *mut u8> + use<>> {
-        if size != self.size {
-            return Err(invalid(format_args!(
-                "`{}` takes {} bytes, not {size}",
-                self.name, self.size
-            )));
-        }
-        inputs(first.cast::<MaybeUninit<u8>>(), size.saturating_mul(count), "values")?;
-        Ok((0..count).map(move |index| first.cast::<u8>().cast_mut().wrapping_add(index * size)))
-    }
-
-    /// The values of the struct at `whole`.
-    #[inline]
-    pub(crate) unsafe fn load<'a>(
-        &'a self,
-        whole: *const u8,
-        scratch: &'a mut Bump,
-        room: &'a mut Values,
-    ) -> Result<&'a [Value<'a>]> {
-        scratch.reset();
-        let values = &mut *room.as_mut_ptr().cast::<[MaybeUninit<Value<'a>>; MAX_FIELDS]>();
-        for (Member { shape, encoded }, value) in self.members.iter().zip(values.iter_mut()) {
-            let place = Place::new(shape, whole);
-            if let Some((format, max_bytes)) = encoded {
-                value.write(Value::Bytes(encode(place, format, *max_bytes, scratch)?));
-                continue;
-            }
-            value.write(match place.get()? {
-                Item::Bool(flag) => Value::Bool(flag),
-                Item::Integer(id) if shape.kind == NcType::Entity => {
-                    Value::Entity(EntityId::from_bits(id as u64))
-                }
-                Item::Integer(number) => Value::Integer(number),
-                Item::Variant(index) => Value::Integer(index as i128),
-                Item::Float(number) => Value::Float(number),
-                Item::Rotation(parts) => Value::Rotation(parts),
-                Item::Text(text) => Value::Text(text),
-                _ => unreachable!("every other kind is encoded"),
-            });
-        }
-        Ok(values[..self.members.len()].assume_init_ref())
-    }
-
-    /// Writes the described members of the struct at `whole`. What they point to goes in `arena`.
-    #[inline]
-    pub(crate) unsafe fn store<'a>(
-        &self,
-        values: impl Iterator<Item = Value<'a>>,
-        whole: *mut u8,
-        arena: &Bump,
-    ) -> Result {
-        for (Member { shape, encoded }, value) in self.members.iter().zip(values) {
-            let place = Place::new(shape, whole);
-            let item = match (value, encoded) {
-                (Value::Bytes(bytes), Some((format, _))) => {
-                    place.clear();
-                    if !bytes.is_empty() {
-                        place.decode(format, bytes, arena)?;
-                    }
-                    continue;
-                }
-                (Value::Bool(flag), _) => Item::Bool(flag),
-                (Value::Integer(index), _) if shape.kind == NcType::Enum => {
-                    Item::Variant(index as usize)
-                }
-                (Value::Integer(number), _) => Item::Integer(number),
-                (Value::Entity(id), _) => Item::Integer(id.map_or(0, EntityId::to_bits).into()),
-                (Value::Float(number), _) => Item::Float(number),
-                (Value::Rotation(parts), _) => Item::Rotation(parts),
-                (Value::Text(text), _) => Item::Text(text),
-                _ => unreachable!("the schema was made from these members"),
-            };
-            place.put(item, arena)?;
-        }
-        Ok(())
-    }
-
-    /// As [`store`](Self::store), into a new struct in `arena`.
-    pub(crate) fn store_new<'a>(
-        &self,
-        values: impl Iterator<Item = Value<'a>>,
-        arena: &Bump,
-    ) -> Result<*const c_void> {
-        let whole = zeroed(self.size, arena)?;
-        // SAFETY: the room has the component's size.
-        unsafe { self.store(values, whole, arena)? };
-        Ok(whole.cast())
-    }
-}
-
-fn encode<'a>(
-    place: Place<'_>,
-    format: &Format,
-    max_bytes: usize,
-    scratch: &'a Bump,
-) -> Result<&'a [u8]> {
-    let room = scratch
-        .try_alloc_slice_fill_copy(max_bytes, 0)
-        .map_err(|error| NcStatus::Full.because(error))?;
-    let mut writer = BitWriter::new(room);
-    place.encode(format, &mut writer).map_err(|error| NcStatus::InvalidValue.because(error))?;
-    Ok(writer.finish())
 }
 
 pub(crate) fn component_id(id: ComponentId) -> u32 {
@@ -308,7 +202,33 @@ pub unsafe extern "C" fn nc_protocol_add_component(
 }
 
 impl super::Definitions {
-    pub(crate) fn add_component(&mut self, component: Component, schema: Schema) -> Result {
+    /// Adds a component of the core, whose twin `C` has members of these types, offsets and lengths.
+    pub(crate) fn add_library_component<T: Replicated, C>(
+        &mut self,
+        members: &[(NcType, usize, u32)],
+    ) -> Result {
+        let field = |&(kind, offset, array_length): &(NcType, usize, u32)| NcField {
+            kind: MaybeUninit::new(kind),
+            offset: offset as u32,
+            array_length,
+            // SAFETY: zero is a value of every member.
+            ..unsafe { std::mem::zeroed() }
+        };
+        let (fields, size) = (Vec::from_iter(members.iter().map(field)), size_of::<C>());
+        // SAFETY: the fields are there, and point to nothing.
+        let shape =
+            unsafe { Shape::of_whole(NcType::Struct, size as u32, fields.as_ptr(), fields.len())? };
+        let mut component =
+            Component { id: T::ID, size, name: T::NAME.to_owned(), members: Vec::new() };
+        component.add(
+            shape,
+            FieldOptions::default(),
+            &mut Schema::new(T::ID, T::NAME, T::STRATEGY),
+        )?;
+        self.add_component(component, Schema::of::<T>()?)
+    }
+
+    fn add_component(&mut self, component: Component, schema: Schema) -> Result {
         if let Some(existing) = self.components.get(&component_id(component.id)) {
             return Err(invalid(format_args!("`{}` already has {}", existing.name, existing.id)));
         }

@@ -74,6 +74,10 @@ pub const NC_FIELD_OTHERS_ONLY: u32 = 8;
 /// In a component: the field travels whole, as in a message, in at most `max_length` bytes. Types
 /// that a Rust component can hold only that way, such as lists, always do.
 pub const NC_FIELD_ENCODED: u32 = 16;
+/// In a predicted component: only the clients that predict the entity get the field.
+pub const NC_FIELD_PREDICTORS_ONLY: u32 = 32;
+/// In an input: the flag is a press of a button, which is applied exactly once.
+pub const NC_FIELD_PRESS: u32 = 64;
 
 /// One member of a struct. What does not apply stays zero.
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +105,8 @@ pub struct NcField {
     pub max: f64,
     /// If not 0, a float with a range is rounded to a multiple of this.
     pub precision: f64,
+    /// How far a prediction may be off without a rollback: in the field's unit, or in degrees.
+    pub tolerance: f64,
     /// What a struct, an enum, an option or a list is made of.
     pub parts: *const NcField,
     /// Their number.

@@ -6,6 +6,7 @@ mod message;
 mod prefab;
 mod shape;
 mod transfer;
+mod values;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

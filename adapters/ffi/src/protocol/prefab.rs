@@ -63,6 +63,8 @@ pub struct NcPrefab {
     pub owner_moves: u8,
     /// Whether it stays when its owner disconnects.
     pub outlives_owner: u8,
+    /// Whether every player who sees it predicts it, as for a moving platform.
+    pub is_predicted_by_all: u8,
     /// Whether a peer that lacks it may still connect, and not see it.
     pub is_optional: u8,
 }
@@ -82,6 +84,7 @@ pub unsafe extern "C" fn nc_protocol_add_prefab(
         prefab.relevance = choose(given.relevance, "relevance", &RELEVANCES)?;
         prefab.repeats_motion = given.repeats_motion != 0;
         prefab.owner_moves = given.owner_moves != 0;
+        prefab.predicted_by_all = given.is_predicted_by_all != 0;
         prefab.optional = given.is_optional != 0;
         if given.priority != 0.0 {
             prefab.priority = given.priority;

@@ -5,7 +5,7 @@ use netcore::wire::format::{Fields, FloatCodec, Format, IntegerCodec, IntegerTyp
 use netcore::wire::{Bits, Bounded, Encode, MaxLen, Quantizer};
 use netcore::{ClientId, Tick};
 
-use super::{NC_FIELD_ENCODED, NC_FIELD_VARINT, NcField, NcSlice, NcType};
+use super::{NC_FIELD_PRESS, NC_FIELD_VARINT, NcField, NcSlice, NcType};
 use crate::arguments::{choose, inputs, string};
 use crate::status::{Result, invalid, require};
 
@@ -63,6 +63,7 @@ pub(super) struct Shape {
     pub(super) max_length: Option<usize>,
     pub(super) range: Option<(f64, f64)>,
     pub(super) precision: Option<f64>,
+    pub(super) tolerance: f64,
     /// An enum's are its variants, as structs of its own size.
     pub(super) parts: Vec<Shape>,
 }
@@ -121,6 +122,7 @@ impl Shape {
             max_length: unless_zero(field.max_length),
             range: (field.min != 0.0 || field.max != 0.0).then_some((field.min, field.max)),
             precision: (field.precision != 0.0).then_some(field.precision),
+            tolerance: field.tolerance,
             parts: parts.collect::<Result<_>>()?,
         };
         shape.check().map(|()| shape)
@@ -138,7 +140,7 @@ impl Shape {
             }
         };
         require(self.end() <= MAX_STRUCT_BYTES, "a struct is at most 16 MiB")?;
-        require(self.flags < 2 * NC_FIELD_ENCODED, "`flags` has an unknown switch")?;
+        require(self.flags < 2 * NC_FIELD_PRESS, "`flags` has an unknown switch")?;
         match (self.kind, &self.parts[..]) {
             (NcType::Struct, parts) => lie_within(parts, 0),
             (NcType::Option, parts @ [_]) => lie_within(parts, 1),

@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use bumpalo::Bump;
+use netcore::city::CityClient;
 use netcore::replication::{DisplayConfig, EntityId, ReplicationClient};
 
 use super::entity::{Reading, entity_number};
@@ -12,7 +13,7 @@ use crate::arguments::{
 };
 use crate::handle::with;
 use crate::protocol::arena;
-use crate::service::{Service, System, Systems, client_number};
+use crate::service::{Held, Service, System, Systems, client_number};
 use crate::status::Result;
 use crate::{NcService, NcStatus};
 
@@ -76,9 +77,15 @@ tagged_structs! {
 }
 
 pub(crate) struct Display {
-    pub(crate) client: ReplicationClient,
+    pub(crate) client: Held<ReplicationClient, CityClient>,
     /// What the latest events point to.
     pub(super) arena: Bump,
+}
+
+impl Display {
+    pub(crate) fn new(client: Held<ReplicationClient, CityClient>) -> Self {
+        Self { client, arena: arena() }
+    }
 }
 
 impl System for Display {
@@ -92,6 +99,14 @@ pub(super) unsafe fn with_display(
     body: impl FnOnce(&mut ReplicationClient) -> Result,
 ) -> NcStatus {
     with(service, |service| body(&mut service.systems.display.get()?.client))
+}
+
+pub(crate) unsafe fn display_config(config: *const NcDisplayConfig) -> Result<DisplayConfig> {
+    let (given, mut core) = (arguments::config(config)?, DisplayConfig::default());
+    core.buffer = milliseconds(given.buffer_ms);
+    core.max_extrapolation = milliseconds(given.max_extrapolation_ms);
+    core.max_entities = given.max_entities as usize;
+    Ok(core)
 }
 
 /// Fills a struct of `size` bytes with the defaults.
@@ -110,16 +125,13 @@ pub unsafe extern "C" fn nc_display_enable(
     config: *const NcDisplayConfig,
 ) -> NcStatus {
     with(service, |service| {
-        let (given, mut core) = (arguments::config(config)?, DisplayConfig::default());
-        core.buffer = milliseconds(given.buffer_ms);
-        core.max_extrapolation = milliseconds(given.max_extrapolation_ms);
-        core.max_entities = given.max_entities as usize;
+        let core = display_config(config)?;
         service.systems.display.enable(|| {
             let client = ReplicationClient::new(&service.definitions.registry, core);
             service.network.add_module(
-                client.module(|systems: &mut Systems| &mut systems.display.enabled().client),
+                client.module(|systems: &mut Systems| &mut *systems.display.enabled().client),
             )?;
-            Ok(Display { client, arena: arena() })
+            Ok(Display::new(Held::Alone(client)))
         })
     })
 }
@@ -128,7 +140,7 @@ pub unsafe extern "C" fn nc_display_enable(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_display_update(service: *mut NcService) -> NcStatus {
     with(service, |service| {
-        service.systems.display.get()?.client.update(&service.network);
+        service.systems.display.get()?.client.alone()?.update(&service.network);
         Ok(())
     })
 }
@@ -179,10 +191,7 @@ pub unsafe extern "C" fn nc_display_poses(
     count: *mut usize,
 ) -> NcStatus {
     with_display(service, |client| {
-        let poses = client
-            .poses()
-            .map(|(entity, pose)| NcEntityPose { entity: entity.to_bits(), pose: pose.into() });
-        fill(poses, out, capacity, count)
+        fill(client.poses().map(NcEntityPose::from), out, capacity, count)
     })
 }
 
@@ -195,10 +204,7 @@ pub unsafe extern "C" fn nc_display_poses_of(
     out: *mut NcEntityPose,
 ) -> NcStatus {
     with_display(service, |client| {
-        let posed = |entity| {
-            Some(NcEntityPose { entity, pose: client.pose(EntityId::from_bits(entity)?)?.into() })
-        };
-        map(entities, count, out, |entity| posed(entity).unwrap_or_default())
+        map(entities, count, out, |bits| NcEntityPose::of(bits, |entity| client.pose(entity)))
     })
 }
 

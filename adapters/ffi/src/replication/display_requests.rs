@@ -3,10 +3,9 @@
 use std::ffi::c_void;
 
 use super::NcEntityPose;
-use super::entity::entity;
+use super::entity::{Writing, entity};
 use crate::arguments::{each, inputs};
 use crate::handle::with;
-use crate::protocol::Values;
 use crate::service::Service;
 use crate::{NcService, NcStatus};
 
@@ -38,11 +37,9 @@ pub unsafe extern "C" fn nc_display_propose(
     with(service, |Service { network, systems, definitions, scratch, .. }| {
         let (client, component) =
             (&mut systems.display.get()?.client, definitions.component(component)?);
-        let structs = component.structs(values, size, count)?;
-        let mut fields = Values::uninit();
-        each(inputs(entities, count, "entities")?.iter().zip(structs), |(&bits, whole)| {
-            let values = component.load(whole, scratch, &mut fields)?;
-            Ok(client.propose_values(network, entity(bits)?, component.id, values)?)
+        let writing = Writing { entities, count, values, size };
+        writing.to(component, scratch, |entity, values| {
+            client.propose_values(network, entity, component.id, values)
         })
     })
 }

@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
 use bumpalo::Bump;
-use netcore::replication::{Axis, EntityId, FieldReader, Pose, Rotation};
+use netcore::replication::{Axis, EntityId, FieldReader, Pose, ReplicationError, Rotation, Value};
 
 use crate::NcStatus;
 use crate::arguments::{choose, each, inputs, outputs};
@@ -27,13 +27,13 @@ pub struct NcPose {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(C)]
 pub struct NcEntityPose {
-    /// The entity. No id is 0, and its low `NC_ENTITY_INDEX_BITS` are unique among the living.
+    /// The entity. No id is 0.
     pub entity: u64,
     /// Its pose.
     pub pose: NcPose,
 }
 
-/// How many low bits of an entity's id can index the game's own arrays.
+/// This many low bits of an id are unique among a server's living entities, so they can index arrays.
 pub const NC_ENTITY_INDEX_BITS: u32 = 20;
 
 /// All that is known of an entity but its components. For one that is not there, all is zero.
@@ -84,6 +84,22 @@ impl From<Pose> for NcPose {
     }
 }
 
+impl From<(EntityId, Pose)> for NcEntityPose {
+    #[inline]
+    fn from((entity, pose): (EntityId, Pose)) -> Self {
+        Self { entity: entity.to_bits(), pose: pose.into() }
+    }
+}
+
+impl NcEntityPose {
+    /// All zeros, unless `find` has a pose for the entity.
+    #[inline]
+    pub(crate) fn of(bits: u64, find: impl FnOnce(EntityId) -> Option<Pose>) -> Self {
+        let found = EntityId::from_bits(bits).and_then(|entity| Some((entity, find(entity)?)));
+        found.map(Self::from).unwrap_or_default()
+    }
+}
+
 impl From<NcPose> for Pose {
     #[inline]
     fn from(NcPose { position, yaw_degrees, rotation }: NcPose) -> Self {
@@ -111,6 +127,31 @@ pub(crate) unsafe fn each_entity(
     mut apply: impl FnMut(EntityId) -> Result,
 ) -> Result {
     each(inputs(entities, count, "entities")?, |&bits| apply(entity(bits)?))
+}
+
+/// The arguments of a call that writes a component of many entities.
+pub(crate) struct Writing {
+    pub(crate) entities: *const u64,
+    pub(crate) count: usize,
+    pub(crate) values: *const c_void,
+    pub(crate) size: usize,
+}
+
+impl Writing {
+    #[inline]
+    pub(crate) unsafe fn to(
+        self,
+        component: &Component,
+        scratch: &mut Bump,
+        mut set: impl FnMut(EntityId, &[Value<'_>]) -> std::result::Result<(), ReplicationError>,
+    ) -> Result {
+        let Self { entities, count, values, size } = self;
+        let structs = component.structs(values, size, count)?;
+        each(inputs(entities, count, "entities")?.iter().zip(structs), |(&bits, whole)| {
+            let entity = entity(bits)?;
+            component.with_values(whole.cast(), size, scratch, |values| set(entity, values))
+        })
+    }
 }
 
 /// The arguments of a call that reads a component of many entities.

@@ -5,16 +5,17 @@ use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 
 use bumpalo::Bump;
-use netcore::ClientId;
+use netcore::city::CityServer;
 use netcore::replication::{
     Job, OwnerWrite, ReplicationConfig, ReplicationError, ReplicationServer, Viewpoint,
 };
+use netcore::{ClientId, Network};
 
 use super::entity::{NcAxis, axis};
 use crate::arguments::{self, input, tagged_structs, write_defaults, write_tagged};
 use crate::handle::with;
 use crate::protocol::arena;
-use crate::service::{System, Systems};
+use crate::service::{Held, System, Systems};
 use crate::status::{Result, guard, invalid};
 use crate::{NcService, NcStatus};
 
@@ -83,12 +84,30 @@ tagged_structs! {
 }
 
 pub(crate) struct World {
-    pub(crate) server: ReplicationServer,
+    pub(crate) server: Held<ReplicationServer, CityServer>,
     /// What the latest event points to.
     pub(super) arena: Bump,
     /// The latest event, if the game may refuse it.
     pub(super) write: Option<OwnerWrite>,
     pub(super) viewpoints: Vec<Viewpoint>,
+}
+
+impl World {
+    pub(crate) fn new(server: Held<ReplicationServer, CityServer>) -> Self {
+        Self { server, arena: arena(), write: None, viewpoints: Vec::new() }
+    }
+
+    fn send(
+        &mut self,
+        network: &mut Network,
+        max_jobs: usize,
+        spread: impl for<'a> FnOnce(&mut dyn Iterator<Item = Job<'a>>),
+    ) {
+        match &mut self.server {
+            Held::Alone(server) => server.send_in_jobs(network, max_jobs, spread),
+            Held::InCity(city) => city.send_in_jobs(network, max_jobs, spread),
+        }
+    }
 }
 
 impl System for World {
@@ -104,6 +123,16 @@ pub(super) unsafe fn with_world(
     with(service, |service| body(&mut service.systems.world.get()?.server))
 }
 
+pub(crate) unsafe fn world_config(config: *const NcWorldConfig) -> Result<ReplicationConfig> {
+    let (given, mut core) = (arguments::config(config)?, ReplicationConfig::default());
+    (core.tolerance_m, core.tolerance_degrees) = (given.tolerance_m, given.tolerance_degrees);
+    (core.up, core.cell_m, core.origin) = (axis(given.up)?, given.cell_m, given.origin);
+    core.max_bytes_per_tick = given.max_bytes_per_tick as usize;
+    core.max_entities = given.max_entities as usize;
+    core.sees_all_at_first = given.sees_all_at_first != 0;
+    Ok(core)
+}
+
 /// Fills a struct of `size` bytes with the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_world_config_default(out: *mut NcWorldConfig, size: usize) -> NcStatus {
@@ -117,29 +146,24 @@ pub unsafe extern "C" fn nc_world_enable(
     config: *const NcWorldConfig,
 ) -> NcStatus {
     with(service, |service| {
-        let (given, mut core) = (arguments::config(config)?, ReplicationConfig::default());
-        (core.tolerance_m, core.tolerance_degrees) = (given.tolerance_m, given.tolerance_degrees);
-        (core.up, core.cell_m, core.origin) = (axis(given.up)?, given.cell_m, given.origin);
-        core.max_bytes_per_tick = given.max_bytes_per_tick as usize;
-        core.max_entities = given.max_entities as usize;
-        core.sees_all_at_first = given.sees_all_at_first != 0;
+        let core = world_config(config)?;
         service.systems.world.enable(|| {
             let server = ReplicationServer::new(&service.definitions.registry, core)?;
             service.network.add_module(
-                server.module(|systems: &mut Systems| &mut systems.world.enabled().server),
+                server.module(|systems: &mut Systems| &mut *systems.world.enabled().server),
             )?;
-            Ok(World { server, arena: arena(), write: None, viewpoints: Vec::new() })
+            Ok(World::new(Held::Alone(server)))
         })
     })
 }
 
 /// Makes all changes since the last call those of the current tick, and queues each client's packets.
 ///
-/// Call it once a tick, after the game's own messages, because it may use all the budget that is left.
+/// With a city, it sends that too. Call it once a tick, after the game's own messages, because it may use all the budget that is left.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_world_send(service: *mut NcService) -> NcStatus {
     with(service, |service| {
-        service.systems.world.get()?.server.send(&mut service.network);
+        service.systems.world.get()?.send(&mut service.network, 1, |_| {});
         Ok(())
     })
 }
@@ -162,8 +186,8 @@ pub unsafe extern "C" fn nc_world_send_in_jobs(
 ) -> NcStatus {
     with(service, |service| {
         let spread = spread.ok_or_else(|| invalid("`spread` is null"))?;
-        let (server, mut has_panicked) = (&mut service.systems.world.get()?.server, false);
-        server.send_in_jobs(&mut service.network, max_jobs, |jobs| {
+        let (world, mut has_panicked) = (service.systems.world.get()?, false);
+        world.send(&mut service.network, max_jobs, |jobs| {
             let jobs = NcJobs(jobs.map(|job| Mutex::new(Some(job))).collect());
             spread(user, &raw const jobs, jobs.0.len());
             has_panicked = jobs.0.iter().any(Mutex::is_poisoned);

@@ -1,9 +1,7 @@
 use std::ffi::c_void;
 
-use super::entity::{Reading, each_entity, entity};
-use crate::arguments::{each, inputs};
+use super::entity::{Reading, Writing, each_entity};
 use crate::handle::with;
-use crate::protocol::Values;
 use crate::service::Service;
 use crate::{NcService, NcStatus};
 
@@ -22,11 +20,9 @@ pub unsafe extern "C" fn nc_world_set(
     with(service, |Service { systems, definitions, scratch, .. }| {
         let (server, component) =
             (&mut systems.world.get()?.server, definitions.component(component)?);
-        let structs = component.structs(values, size, count)?;
-        let mut fields = Values::uninit();
-        each(inputs(entities, count, "entities")?.iter().zip(structs), |(&bits, whole)| {
-            let values = component.load(whole, scratch, &mut fields)?;
-            Ok(server.set_values(entity(bits)?, component.id, values)?)
+        let writing = Writing { entities, count, values, size };
+        writing.to(component, scratch, |entity, values| {
+            server.set_values(entity, component.id, values)
         })
     })
 }

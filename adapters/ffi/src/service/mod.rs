@@ -5,6 +5,7 @@ mod event;
 mod lifecycle;
 mod query;
 mod send;
+mod systems;
 
 use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
@@ -18,11 +19,10 @@ pub use event::*;
 pub use lifecycle::*;
 pub use query::*;
 pub use send::*;
+pub(crate) use systems::{Held, System, Systems};
 
 use crate::handle::{borrow, create, destroy, handle, with};
 use crate::protocol::{Definitions, arena};
-use crate::replication::{Display, World};
-use crate::status::Result;
 use crate::{NcProtocol, NcStatus, arguments};
 
 /// Where a client's id is asked for, stands for the server. A server counts its clients from 1.
@@ -41,57 +41,14 @@ pub(crate) struct Service {
     pub(crate) event_arena: Bump,
     /// What the latest reading of components points to.
     pub(crate) value_arena: Bump,
+    /// The same for inputs, which a step holds beside its components.
+    pub(crate) input_arena: Bump,
     /// For the length of one call.
     pub(crate) scratch: Bump,
     connection: ConnectionConfig,
     features: u32,
     /// Dropped last, because the others borrow its names.
     pub(crate) definitions: Definitions,
-}
-
-/// The game's state, as the core's modules see it.
-#[derive(Default)]
-pub(crate) struct Systems {
-    pub(crate) world: Part<World>,
-    pub(crate) display: Part<Display>,
-}
-
-/// A system that the game may enable.
-pub(crate) struct Part<T>(Option<T>);
-
-pub(crate) trait System {
-    /// The function that enables it.
-    const ENABLER: &'static str;
-}
-
-impl<T> Default for Part<T> {
-    fn default() -> Self {
-        Self(None)
-    }
-}
-
-impl<T: System> Part<T> {
-    #[inline]
-    pub(crate) fn get(&mut self) -> Result<&mut T> {
-        let missing =
-            || NcStatus::InvalidState.because(format_args!("call `{}` first", T::ENABLER));
-        self.0.as_mut().ok_or_else(missing)
-    }
-
-    /// For a module, which is added only together with its system.
-    pub(crate) fn enabled(&mut self) -> &mut T {
-        self.0.as_mut().expect("a module's system is enabled")
-    }
-
-    pub(crate) fn enable(&mut self, make: impl FnOnce() -> Result<T>) -> Result {
-        if self.0.is_some() {
-            return Err(
-                NcStatus::InvalidState.because(format_args!("`{}` was already called", T::ENABLER))
-            );
-        }
-        self.0 = Some(make()?);
-        Ok(())
-    }
 }
 
 pub(crate) fn instant(now_ns: u64) -> Instant {
@@ -136,6 +93,7 @@ pub unsafe extern "C" fn nc_service_create(
             systems: Systems::default(),
             event_arena: arena(),
             value_arena: arena(),
+            input_arena: arena(),
             scratch: arena(),
             connection: config.connection(),
             features: config.features,

@@ -1,0 +1,105 @@
+//! Reads 5,000 poses a frame into an array, in Rust and through the C interface, in turns.
+
+#![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "it calls the C interface")]
+
+#[path = "../tests/ffi/host.rs"]
+mod host;
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use host::{Host, ok, place};
+use netcore::replication::{
+    EntityId, Pose, Prefab, PrefabId, Registry, ReplicationClient, ReplicationServer,
+};
+use netcore::transport::MemoryNetwork;
+use netcore::{NetworkService, Protocol, Seed};
+use netcore_ffi::{NcEntityPose, nc_display_poses};
+
+const COUNT: usize = 5000;
+const FRAMES: usize = 3000;
+const WARMING_FRAMES: usize = 300;
+const MAX_RATIO: f64 = 1.2;
+
+type Game = (ReplicationServer, ReplicationClient);
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+/// The same host, in Rust.
+struct Native {
+    service: NetworkService<Game>,
+    game: Game,
+    entities: Vec<EntityId>,
+}
+
+impl Native {
+    fn new() -> Outcome<Self> {
+        let mut registry = Registry::new();
+        registry.add_prefab(Prefab::new(PrefabId::new(0), "walker"))?;
+        let mut server = ReplicationServer::new(&registry, Default::default())?;
+        let client = ReplicationClient::new(&registry, Default::default());
+        let mut service = NetworkService::new(Protocol::new(), Seed::insecure(1));
+        service.add_module(server.module(|game: &mut Game| &mut game.0))?;
+        service.add_module(client.module(|game: &mut Game| &mut game.1))?;
+        service.start_host(
+            MemoryNetwork::new().server(),
+            Default::default(),
+            Default::default(),
+        )?;
+        let entities =
+            (0..COUNT).map(|_| server.spawn(PrefabId::new(0))).collect::<Result<_, _>>()?;
+        Ok(Self { service, game: (server, client), entities })
+    }
+
+    fn frame(&mut self, now_ns: u64) -> Outcome {
+        let (Self { service, game, entities }, now) = (self, Duration::from_nanos(now_ns).into());
+        service.receive(now);
+        while service.poll(game).is_some() {}
+        while let Some(tick) = service.next_tick() {
+            for (index, &entity) in entities.iter().enumerate() {
+                let (position, yaw_degrees) = place(index, tick.get());
+                game.0.set_pose(entity, Pose::with_yaw(position, yaw_degrees))?;
+            }
+            game.0.send(service);
+        }
+        game.1.update(service);
+        service.flush(now);
+        Ok(())
+    }
+}
+
+fn time_us(work: impl FnOnce()) -> f64 {
+    let began = Instant::now();
+    work();
+    began.elapsed().as_secs_f64() * 1e6
+}
+
+fn main() -> Outcome {
+    let (mut native, mut host) = (Native::new()?, Host::new(COUNT));
+    let (mut in_rust, mut in_c, mut count) =
+        (Vec::with_capacity(COUNT), vec![NcEntityPose::default(); COUNT], 0);
+    // Called through a pointer that the optimiser cannot see through, as a C program calls it.
+    let read = black_box(nc_display_poses as unsafe extern "C" fn(_, _, _, _) -> _);
+    let mut times_us = [Vec::new(), Vec::new()];
+    for _ in 0..WARMING_FRAMES + FRAMES {
+        host.frame();
+        times_us[1].push(time_us(|| {
+            ok(unsafe { read(host.service, in_c.as_mut_ptr(), COUNT, &mut count) })
+        }));
+        native.frame(host.now_ns)?;
+        in_rust.clear();
+        times_us[0].push(time_us(|| black_box(&mut in_rust).extend(native.game.1.poses())));
+    }
+    assert_eq!((in_rust.len(), count), (COUNT, COUNT));
+    let [rust_us, c_us] = times_us.map(|mut times| {
+        *times[WARMING_FRAMES..].select_nth_unstable_by(FRAMES / 2, f64::total_cmp).1
+    });
+    println!(
+        "median of {FRAMES} frames: Rust {rust_us:.1} µs, C {c_us:.1} µs, ratio {:.2}",
+        c_us / rust_us
+    );
+    if c_us > MAX_RATIO * rust_us {
+        Err(format!("the ratio is over {MAX_RATIO}").into())
+    } else {
+        Ok(())
+    }
+}

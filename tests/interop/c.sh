@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Lints the C code, builds it with CMake against both libraries, and runs it under valgrind.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+missing=()
+for tool in cmake cppcheck g++ make valgrind; do
+    command -v "$tool" >/dev/null || missing+=("$tool")
+done
+if ((${#missing[@]})); then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+fi
+
+# With the whole workspace, the dependencies have the features of its tests, and none is built twice.
+read -ra packages <<<"${CARGO_PACKAGES:---workspace}"
+cargo build --locked "${packages[@]}" --lib --example c_peer
+libraries=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
+build=$libraries/c
+
+cmake -S adapters/ffi/tests/c -B "$build" -DNETCORE_LIBRARY_DIR="$libraries" -DCMAKE_BUILD_TYPE=Debug
+cmake --build "$build" --parallel 2
+cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr \
+    -I adapters/ffi/include -I "$build" adapters/ffi/examples/c adapters/ffi/tests/c "$build/quick_start.c"
+ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel 2
