@@ -1,6 +1,6 @@
 //! Characters that run under [prediction](crate::prediction), built from its public API alone.
 //!
-//! The axes are x east, y up and z north, and yaw is clockwise from north.
+//! `docs/axes.md` states the axes and the direction of yaw.
 //!
 //! | to | use |
 //! | --- | --- |

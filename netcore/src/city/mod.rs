@@ -46,7 +46,7 @@
 //!
 //! # Payloads and broadcasters
 //!
-//! In the payloads, positions are exact, in metres, with x east, y up and z north; yaw is clockwise from north. A
+//! In the payloads, positions are exact, on the axes that `docs/axes.md` states. A
 //! plain float that is NaN or infinite fails the send with
 //! [`EncodeError::NotFinite`](crate::wire::EncodeError::NotFinite). The packed types clamp when
 //! they are made. All reliable payloads share one ordered channel, so an entity's spawn, state and

@@ -1,4 +1,4 @@
-/// Where an entity is, in metres, and how it is turned.
+/// Where an entity is, in metres, and how it is turned. `docs/axes.md` states the conventions.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Pose {
     /// In the world, or in the parent's space when the server sets a child's pose.
