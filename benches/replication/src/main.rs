@@ -5,6 +5,8 @@ mod measure;
 mod ours;
 #[cfg(feature = "peer")]
 mod peer;
+mod runs;
+mod scaling;
 mod script;
 mod tape;
 
@@ -25,6 +27,7 @@ const DEFAULT: Setup = Setup {
     view_m: None,
     link: None,
     buffer: Duration::from_millis(100),
+    threads: 1,
 };
 
 #[derive(Parser)]
@@ -51,6 +54,7 @@ enum Part {
     Bits,
     Time,
     Scale,
+    Threads,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -64,7 +68,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         time(&script, &options);
     }
     if wants(Part::Scale) {
-        scale()?;
+        scaling::worlds()?;
+    }
+    if wants(Part::Threads) {
+        scaling::threads(&script)?;
     }
     Ok(())
 }
@@ -130,7 +137,7 @@ fn time(script: &Script, options: &Options) {
             one.client_us
         );
     };
-    let ours = |setup| move |clients| ours::cost(script, Setup { clients, ..setup }).0;
+    let ours = |setup| move |clients| runs::cost(script, Setup { clients, ..setup });
     row("netcore, 10 cm", &ours(DEFAULT));
     if options.brief {
         return;
@@ -139,24 +146,4 @@ fn time(script: &Script, options: &Options) {
     row("netcore, 10 cm, 5% loss, 100 ms", &ours(Setup { link: link(0.05, seed), ..DEFAULT }));
     #[cfg(feature = "peer")]
     row("bevy_replicon, 1 cm", &|clients| peer::cost(script, clients));
-}
-
-/// The shared cost and each client's, from two runs that differ only in their number of clients.
-fn scale() -> Result<(), Box<dyn Error>> {
-    const MANY: usize = 501;
-    println!("\nbuilt-in city, views of 200 m: the server's CPU time in the median tick\n");
-    println!("| entities | seen | kbit/s a client | shared µs | µs a client | KiB a client |");
-    for entities in [5000, 50_000, 100_000] {
-        let script = Script::city(entities, 200)?;
-        let run = |clients| ours::cost(&script, Setup { clients, view_m: Some(200.0), ..DEFAULT });
-        let ((one, _), (many, seen)) = (run(1), run(MANY));
-        let each_us = (many.server_us - one.server_us) / (MANY - 1) as f64;
-        let each_kib = (many.server_kib_per_client * MANY as f64 - one.server_kib_per_client)
-            / (MANY - 1) as f64;
-        let (kbit_s, shared_us) = (many.kbit_s_per_client, one.server_us - each_us);
-        println!(
-            "| {entities} | {seen} | {kbit_s:.1} | {shared_us:.0} | {each_us:.1} | {each_kib:.0} |"
-        );
-    }
-    Ok(())
 }

@@ -40,6 +40,9 @@ pub struct Cost {
 #[derive(Default)]
 pub struct Samples {
     pub server_us: Vec<f64>,
+    /// The part of the server's time that went on receiving, viewpoints, jobs and flushing.
+    pub server_for_clients_us: Vec<f64>,
+    pub server_wall_us: Vec<f64>,
     pub client_us: Vec<f64>,
     pub bytes: u64,
     pub server_bytes_held: isize,

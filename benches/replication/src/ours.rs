@@ -4,14 +4,15 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use netcore::replication::{
-    DisplayConfig, EntityId, Motion, Pose, Prefab, PrefabId, Registry, Replicated,
+    DisplayConfig, EntityId, Job, Motion, Pose, Prefab, PrefabId, Registry, Replicated,
     ReplicationClient, ReplicationConfig, ReplicationServer, RoomId, Viewpoint,
 };
 use netcore::time::TickRate;
 use netcore::transport::{LinkConditions, MemoryNetwork, Simulated};
 use netcore::{Instant, NetworkService, Protocol, Seed, ServerConfig};
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-use crate::measure::{Cost, SETTLING_S, Samples, bytes_held_by, cpu_us};
+use crate::measure::cpu_us;
 use crate::script::{Script, Step};
 use crate::tape::{Recording, Tape};
 
@@ -42,6 +43,8 @@ pub struct Setup {
     pub view_m: Option<f32>,
     pub link: Option<(LinkConditions, u64)>,
     pub buffer: Duration,
+    /// The server's, its own included.
+    pub threads: usize,
 }
 
 pub struct Client {
@@ -55,6 +58,11 @@ pub struct Server {
     entities: Vec<Option<EntityId>>,
     lights: Vec<EntityId>,
     view_m: Option<f32>,
+    client_count: usize,
+    viewpoints: Vec<Viewpoint>,
+    pool: Option<ThreadPool>,
+    /// The part of the last frame that would not have been needed without clients.
+    pub for_clients_us: f64,
 }
 
 pub struct Session {
@@ -95,6 +103,11 @@ impl Session {
             entities: vec![None; script.ids],
             lights: Vec::new(),
             view_m: setup.view_m,
+            client_count: setup.clients,
+            viewpoints: Vec::new(),
+            pool: (setup.threads > 1)
+                .then(|| ThreadPoolBuilder::new().num_threads(setup.threads - 1).build().unwrap()),
+            for_clients_us: 0.0,
         };
 
         let clients = (1..=setup.clients as u64).filter(|_| !is_playing).map(|number| {
@@ -140,13 +153,35 @@ impl Session {
 
 impl Server {
     fn frame(&mut self, now: Instant, step: Option<&Step>) {
-        self.service.receive(now);
-        while self.service.poll(&mut self.replica).is_some() {}
+        self.for_clients_us = cpu_us(|| {
+            self.service.receive(now);
+            while self.service.poll(&mut self.replica).is_some() {}
+        });
         if let (Some(_), Some(step)) = (self.service.next_tick(), step) {
             self.play(step);
-            self.replica.send(&mut self.service);
+            self.send();
         }
-        self.service.flush(now);
+        self.for_clients_us += cpu_us(|| self.service.flush(now));
+    }
+
+    fn send(&mut self) {
+        let Self { replica, service, viewpoints, pool, for_clients_us, .. } = self;
+        *for_clients_us += cpu_us(|| {
+            for (&viewpoint, client) in viewpoints.iter().zip(service.clients()) {
+                replica.set_viewpoints(client, &[viewpoint]).unwrap();
+            }
+        });
+        let threads = 1 + pool.as_ref().map_or(0, ThreadPool::current_num_threads);
+        replica.send_in_jobs(service, threads, |jobs| {
+            *for_clients_us += cpu_us(|| match pool {
+                None => jobs.for_each(Job::run),
+                Some(pool) => pool.in_place_scope(|scope| {
+                    let own = jobs.next();
+                    jobs.for_each(|job| scope.spawn(|_| job.run()));
+                    own.into_iter().for_each(Job::run);
+                }),
+            });
+        });
     }
 
     fn play(&mut self, step: &Step) {
@@ -171,14 +206,12 @@ impl Server {
         // The lights have no positions, so they are left out of a view, whose cost should not grow
         // with the size of the city.
         if let Some(radius_m) = self.view_m {
-            for (index, client) in self.service.clients().enumerate() {
-                let followed = &step.rows[step
-                    .rows
-                    .partition_point(|row| (row.id as usize) < index * 37 % (step.rows.len() / 2))];
-                replica
-                    .set_viewpoints(client, &[Viewpoint::new(followed.position, radius_m)])
-                    .unwrap();
-            }
+            self.viewpoints.clear();
+            self.viewpoints.extend((0..self.client_count).map(|index| {
+                let id = index * 37 % (step.rows.len() / 2);
+                let followed = step.rows.partition_point(|row| (row.id as usize) < id);
+                Viewpoint::new(step.rows[followed].position, radius_m)
+            }));
             return;
         }
         for &(index, state) in &step.light_changes {
@@ -197,50 +230,11 @@ impl Client {
         self.service.flush(now);
     }
 
-    fn frame(&mut self, now: Instant, poses: &mut Vec<(EntityId, Pose)>) {
+    pub fn frame(&mut self, now: Instant, poses: &mut Vec<(EntityId, Pose)>) {
         self.exchange(now);
         self.replica.update(&self.service);
         poses.clear();
         self.replica.poses().for_each(|pose| poses.push(pose));
         black_box((poses, self.replica.events()));
     }
-}
-
-/// Plays the script with one frame a tick on every side. Also returns the entities a client sees.
-pub fn cost(script: &Script, setup: Setup) -> (Cost, usize) {
-    let mut session = Session::new(script, setup, None);
-    let together = play(script, &mut session);
-    assert!(
-        session.clients.iter().all(|client| client.replica.is_complete()),
-        "every client is filled in"
-    );
-    let seen = session.clients.iter().map(|client| client.replica.entity_count()).sum::<usize>();
-    let recording =
-        std::mem::take(&mut session.server.service.transport_mut::<Tape>().unwrap().recording);
-    drop(session);
-
-    let mut session = Session::new(script, setup, Some(recording));
-    let mut alone = play(script, &mut session);
-    assert_eq!(session.server.service.clients().count(), setup.clients, "every client stays");
-    session.server.service.transport_mut::<Tape>().unwrap().recording = Recording::new();
-    alone.server_bytes_held = bytes_held_by(session.server);
-    (Cost::new(together, alone, setup.clients, script.tick_rate_hz), seen / setup.clients)
-}
-
-fn play(script: &Script, session: &mut Session) -> Samples {
-    let (mut samples, mut poses, mut bytes_at_start) = (Samples::default(), Vec::new(), 0);
-    for (number, step) in script.ticks.iter().enumerate() {
-        session.now += session.rate.duration_of(1);
-        let server_us = session.serve(Some(step));
-        let client_us = cpu_us(|| {
-            session.clients.iter_mut().for_each(|client| client.frame(session.now, &mut poses))
-        });
-        if number < SETTLING_S * script.tick_rate_hz as usize {
-            bytes_at_start = session.wire_bytes();
-        } else {
-            samples.server_us.push(server_us);
-            samples.client_us.push(client_us);
-        }
-    }
-    Samples { bytes: session.wire_bytes() - bytes_at_start, ..samples }
 }
