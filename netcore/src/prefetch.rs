@@ -34,3 +34,18 @@ pub(crate) fn prefetch_ends<T>(queue: &std::collections::VecDeque<T>) {
     prefetch_line(front.as_ptr());
     prefetch_line(if back.is_empty() { front } else { back }.as_ptr_range().end);
 }
+
+/// A client's state, which takes two steps to fetch, because the first finds the rest.
+pub(crate) trait Prefetch {
+    fn prefetch_body(&self);
+    fn prefetch_queues(&self);
+}
+
+/// Takes the first of `rest` off, and starts fetching the two after it.
+#[inline]
+pub(crate) fn take_first<'a, T: Prefetch>(rest: &mut &'a mut [T]) -> Option<&'a mut T> {
+    let first = rest.split_off_first_mut()?;
+    rest.first().inspect(|next| next.prefetch_queues());
+    rest.get(1).inspect(|later| later.prefetch_body());
+    Some(first)
+}

@@ -33,6 +33,10 @@ impl BitSet {
         self.words.get(handle / 64).is_some_and(|word| word >> (handle % 64) & 1 == 1)
     }
 
+    pub(super) fn prefetch(&self) {
+        crate::prefetch::prefetch(self.words.as_slice());
+    }
+
     pub(super) fn clear(&mut self) {
         self.words.fill(0);
     }

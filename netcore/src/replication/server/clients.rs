@@ -80,6 +80,7 @@ impl ReplicationServer {
 
     pub(super) fn add_client(&mut self, client: ClientId, network: &Network) {
         if let Err(index) = self.observer_index(client) {
+            self.clients.insert(index, client);
             self.observers
                 .insert(index, Observer::new(client, network.lacking(client.into()), &self.world));
         }
@@ -88,6 +89,7 @@ impl ReplicationServer {
     pub(super) fn remove_client(&mut self, client: ClientId) {
         let Ok(index) = self.observer_index(client) else { return };
         self.observers.remove(index);
+        self.clients.remove(index);
         for handle in 0..self.world.used {
             let is_owned = self.world.presences[handle].owner == Some(client);
             let Some(entity) = self.world.movers[handle].id.filter(|_| is_owned) else { continue };
@@ -118,6 +120,6 @@ impl ReplicationServer {
     }
 
     pub(super) fn observer_index(&self, client: ClientId) -> Result<usize, usize> {
-        self.observers.binary_search_by_key(&client, |observer| observer.client)
+        self.clients.binary_search(&client)
     }
 }

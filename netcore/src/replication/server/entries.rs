@@ -4,8 +4,11 @@ use std::ops::{Index, IndexMut};
 
 use super::ledger::Entry;
 use crate::prefetch::prefetch;
-use crate::replication::bitset::{BitSet, append_ones, word_of};
+use crate::replication::bitset::{BitSet, append_ones, passing, word_of};
 
+/// For a view of more than this share of the world, whole words of bits are faster than a list.
+const WIDE_FROM_ONE_IN: usize = 32;
+const MIN_NARROW_ENTRIES: usize = 32;
 /// Beyond this, moving entries up to make room for one takes too long.
 const MAX_NARROW_ENTRIES: usize = 8192;
 const FIRST_NARROW_ENTRIES: usize = 1024;
@@ -69,7 +72,12 @@ impl Entries {
 
     /// Starts fetching what every tick reads.
     pub(super) fn prefetch(&self) {
-        prefetch(self.keys.as_slice());
+        if self.is_wide {
+            self.held.prefetch();
+            self.owed.prefetch();
+        } else {
+            prefetch(self.keys.as_slice());
+        }
     }
 
     #[inline]
@@ -102,15 +110,16 @@ impl Entries {
         was_in
     }
 
-    /// Replaces `out` with the handles that are held, in order.
-    pub(super) fn list_held(&self, out: &mut Vec<u32>) {
+    /// Replaces `out` with the handles that are held and not in `except`, in order.
+    pub(super) fn list_held(&self, except: &BitSet, out: &mut Vec<u32>) {
         out.clear();
         if self.is_wide {
-            return append_ones(self.held.words(), out);
+            let words = self.held.words().zip(except.words());
+            return append_ones(words.map(|(held, except)| held & !except), out);
         }
-        for run in self.keys.split(|key| key & Set::Held as u32 == 0) {
-            out.extend(run.iter().map(|key| key >> SET_BITS));
-        }
+        let is_listed =
+            |&key: &u32| (key & Set::Held as u32 != 0) & !except.contains(handle_of(key));
+        out.extend(passing(&self.keys, is_listed).map(|key| key >> SET_BITS));
     }
 
     /// Replaces `out` with the slots of those that are owed, or held and `dirty`, in order.
@@ -188,7 +197,7 @@ impl Entries {
     }
 
     fn narrow_limit(&self) -> usize {
-        (self.handles / 4).min(MAX_NARROW_ENTRIES)
+        (self.handles / WIDE_FROM_ONE_IN).clamp(MIN_NARROW_ENTRIES, MAX_NARROW_ENTRIES)
     }
 
     #[inline]

@@ -7,7 +7,6 @@ use super::grid::{Grid, GridEntry};
 use super::ledger::{Ledger, OWNED};
 use super::observer::Scratch;
 use super::world::World;
-use crate::prefetch::prefetch;
 use crate::replication::bitset::{keep_passing, passing};
 use crate::replication::pose::{difference, length_squared};
 use crate::replication::schema::Census;
@@ -168,7 +167,8 @@ impl Review<'_> {
             return (0..world.used).for_each(|handle| self.consider(handle));
         }
         let Scratch { handles, marks, .. } = scratch;
-        self.ledger.entries.list_held(handles);
+        let Grid { positions, is_everywhere, .. } = &world.grid;
+        self.ledger.entries.list_held(is_everywhere, handles);
         marks.replace(handles, world.entities.len());
         for &viewpoint in &interest.viewpoints {
             world.grid.visit_near(viewpoint.position, viewpoint.radius_m, |run| {
@@ -182,9 +182,6 @@ impl Review<'_> {
             let all = handles.iter().chain(&world.grid.everywhere);
             return all.for_each(|&handle| self.consider(handle as usize));
         }
-        let Grid { positions, is_everywhere, .. } = &world.grid;
-        keep_passing(handles, |handle| !is_everywhere.contains(handle));
-        handles.iter().for_each(|&handle| prefetch(&positions[handle as usize]));
         for &viewpoint in &interest.viewpoints {
             keep_passing(handles, |handle| !viewpoint.covers(positions[handle], true));
         }

@@ -41,7 +41,7 @@ use world::World;
 use super::column::Draft;
 use super::stream::messages::{EntityRequest, OwnerPose};
 use super::{Registry, ReplicationError};
-use crate::service::{Event, Module, ModuleContext, Network, Protocol, ProtocolError};
+use crate::service::{ClientId, Event, Module, ModuleContext, Network, Protocol, ProtocolError};
 use crate::time::Tick;
 
 /// Holds a quantised copy of the game's entities, and sends each client what it needs of them.
@@ -52,6 +52,8 @@ pub struct ReplicationServer {
     world: World,
     /// In the order of their clients' ids.
     observers: Vec<Observer>,
+    /// Those ids, close together for searching.
+    clients: Vec<ClientId>,
     /// One for each job that may run at once.
     desks: Vec<Desk>,
     sent_tick: Option<Tick>,
@@ -68,6 +70,7 @@ impl ReplicationServer {
         Ok(Self {
             world: World::new(registry.clone(), config),
             observers: Vec::new(),
+            clients: Vec::new(),
             desks: Vec::new(),
             sent_tick: None,
             events: Vec::new(),

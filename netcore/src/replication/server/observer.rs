@@ -5,7 +5,7 @@ use super::ledger::Ledger;
 use super::selection::Item;
 use super::world::World;
 use crate::connection::Outcome;
-use crate::prefetch::prefetch;
+use crate::prefetch::{Prefetch, prefetch};
 use crate::replication::RoomId;
 use crate::replication::bitset::Marks;
 use crate::replication::stream::Status;
@@ -71,6 +71,17 @@ pub(super) struct Scratch {
     pub(super) buffer: Vec<u8>,
 }
 
+impl Prefetch for Observer {
+    fn prefetch_body(&self) {
+        prefetch(self);
+    }
+
+    fn prefetch_queues(&self) {
+        prefetch(self.shared_places.as_slice());
+        self.ledger.prefetch();
+    }
+}
+
 impl Observer {
     pub(super) fn new(client: ClientId, lacking: &[Key], world: &World) -> Self {
         Self {
@@ -91,13 +102,6 @@ impl Observer {
             status_version: 0,
             acknowledged_status_version: 0,
         }
-    }
-
-    /// Starts fetching what every tick reads.
-    pub(super) fn prefetch(&self) {
-        prefetch(self);
-        prefetch(self.shared_places.as_slice());
-        self.ledger.prefetch();
     }
 
     /// Does this client's part of a tick, and queues its packets.

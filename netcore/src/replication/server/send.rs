@@ -5,6 +5,7 @@ use std::fmt;
 use super::ReplicationServer;
 use super::observer::{Observer, Scratch};
 use super::world::World;
+use crate::prefetch::take_first;
 use crate::replication::stream::messages::{Addressed, EntityNotice};
 use crate::replication::{EntityId, Payload, ReplicationError};
 use crate::service::{ClientId, Encoder, Line, Lines, Network, SendError, Sendable, Side};
@@ -40,9 +41,8 @@ pub struct Job<'a> {
 impl Job<'_> {
     /// Does the work, on whichever thread calls this.
     pub fn run(self) {
-        let Self { world, events, observers, mut lines, desk } = self;
-        for observer in observers {
-            observer.prefetch();
+        let Self { world, events, mut observers, mut lines, desk } = self;
+        while let Some(observer) = take_first(&mut observers) {
             let Some(mut line) = lines.take(observer.client, &mut desk.encoder) else { continue };
             let sent = observer
                 .write(world, &mut line, &mut desk.scratch)

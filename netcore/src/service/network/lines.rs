@@ -3,6 +3,7 @@
 use super::send::Draft;
 use super::{Encoder, Network};
 use crate::connection::{Channel, Outcome};
+use crate::prefetch::take_first;
 use crate::service::endpoint::Outgoing;
 use crate::service::server::{Guest, Seat};
 use crate::service::{ClientId, Message, Protocol, SendError, Side};
@@ -53,12 +54,14 @@ impl Lines<'_> {
         client: ClientId,
         encoder: &'b mut Encoder,
     ) -> Option<Line<'b>> {
-        while self.seats.first()?.0 < client {
-            self.seats.split_off_first_mut();
-        }
+        let guest = loop {
+            self.seats.first().filter(|(id, _)| *id <= client)?;
+            let (id, guest) = take_first(&mut self.seats)?;
+            if *id == client {
+                break guest;
+            }
+        };
         let Self { protocol, now, tick, .. } = *self;
-        let (_, guest) = self.seats.first_mut().filter(|(id, _)| *id == client)?;
-        guest.prefetch();
         guest.is_connected().then_some(Line { guest, protocol, encoder, now, tick })
     }
 }

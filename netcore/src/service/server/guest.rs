@@ -1,7 +1,6 @@
 use super::Address;
 use super::rate_limit::Allowance;
 use crate::connection::{Attempt, DisconnectReason};
-use crate::prefetch::prefetch;
 use crate::service::endpoint::{Endpoint, Outgoing};
 use crate::service::shared::Shared;
 use crate::service::{ClientId, ClientInfo, Event, SendError};
@@ -40,13 +39,6 @@ pub(super) enum Phase {
 }
 
 impl Guest {
-    /// Starts fetching what a packet in either direction needs.
-    #[inline]
-    pub(in crate::service) fn prefetch(&self) {
-        prefetch(self);
-        self.endpoint.connection.prefetch_queues();
-    }
-
     pub(super) fn has_proved_its_keys(&self) -> bool {
         !matches!(self.phase, Phase::Keyed(_))
     }

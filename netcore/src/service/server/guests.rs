@@ -1,4 +1,5 @@
 use super::Guest;
+use crate::prefetch::{Prefetch, prefetch};
 use crate::service::ClientId;
 
 /// A server's guests, oldest first, in a slice that threads can share out.
@@ -7,6 +8,18 @@ pub(in crate::service) struct Guests(Vec<Seat>);
 
 /// The id is beside the pointer, so that a search touches no guest.
 pub(in crate::service) type Seat = (ClientId, Box<Guest>);
+
+impl Prefetch for Seat {
+    #[inline]
+    fn prefetch_body(&self) {
+        prefetch(&*self.1);
+    }
+
+    #[inline]
+    fn prefetch_queues(&self) {
+        self.1.endpoint.connection.prefetch_queues();
+    }
+}
 
 impl Guests {
     pub(in crate::service) fn get(&self, id: ClientId) -> Option<&Guest> {
@@ -26,7 +39,6 @@ impl Guests {
         self.0.iter_mut().map(|(_, guest)| &mut **guest)
     }
 
-    #[cfg(feature = "replication")]
     pub(in crate::service) fn seats_mut(&mut self) -> &mut [Seat] {
         &mut self.0
     }

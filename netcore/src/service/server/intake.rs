@@ -6,6 +6,7 @@ use super::{Address, Route, Server};
 use crate::connection::{
     Attempt, Channel, Connection, Deliveries, DisconnectReason, Knock, is_sealed,
 };
+use crate::prefetch::prefetch;
 use crate::service::control::Control;
 use crate::service::endpoint::Endpoint;
 use crate::service::event::Envelope;
@@ -158,7 +159,8 @@ impl Server {
     fn offer_packet(&mut self, id: ClientId, shared: &mut Shared, intake: &mut Intake) -> bool {
         let Intake { datagram, deliveries } = intake;
         let Some(guest) = self.guests.get_mut(id) else { return false };
-        guest.prefetch();
+        prefetch(guest);
+        guest.endpoint.connection.prefetch_queues();
         let spent =
             guest.allowance.as_mut().is_some_and(|allowance| allowance.is_spent(shared.now));
         let Some(receipt) =

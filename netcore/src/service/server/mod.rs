@@ -19,6 +19,7 @@ use super::endpoint::Outgoing;
 use super::shared::Shared;
 use super::{ClientId, Event, SendError, ServerConfig, Side};
 use crate::connection::{Channel, DisconnectReason, Gate, ServerKey, max_unreliable_bytes};
+use crate::prefetch::take_first;
 use crate::time::TickSchedule;
 use crate::transport::{Description, Peer, Transport, TransportError};
 
@@ -153,8 +154,8 @@ impl Server {
         let now = shared.now;
         self.schedule.start(now);
         let time = self.schedule.time(now);
-        for guest in self.guests.iter_mut() {
-            guest.prefetch();
+        let mut seats = self.guests.seats_mut();
+        while let Some((_, guest)) = take_first(&mut seats) {
             let door = self.doors[guest.address.door].as_mut();
             let Some(door) = door.filter(|_| guest.has_proved_its_keys()) else { continue };
             let clock = guest.first_tick.map(|first_tick| time.to_256ths_since(first_tick));
