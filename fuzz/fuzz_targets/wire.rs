@@ -1,9 +1,11 @@
-//! Decodes a type that has every wire format in it.
+//! Decodes a type that has every wire format in it, and checks a run-time format against the derive.
 
 #![no_main]
 
+use netcore::wire::format::{self, Item, Sink};
 use netcore::wire::{
-    Angle16, BitReader, Codec, FlagByte, Half3, PackedRotation, PackedYaw, Records, SmallestThree,
+    Angle16, BitReader, Codec, DecodeError, FlagByte, Half3, PackedRotation, PackedYaw, Records,
+    SmallestThree,
 };
 use netcore::{Tick, Wire};
 use netcore_fuzz::{check_records, decode_canonical};
@@ -27,7 +29,47 @@ enum Format<'a> {
     Flags(Records<'a, FlagByte<7>>),
 }
 
+/// What [`described`] describes.
+type Derived<'a> = Vec<Option<Compound<'a>>>;
+
+#[derive(Wire)]
+enum Compound<'a> {
+    Simple(bool, [f32; 2], &'a str, &'a [u8]),
+    Nested(Vec<Vec<u8>>, Records<'a, Half3>),
+    Empty,
+}
+
+fn described() -> format::Format {
+    use format::Format::*;
+    let variant = |name: &str, fields: Vec<_>| {
+        (name.to_owned(), fields.into_iter().map(|field| (String::new(), field)).collect())
+    };
+    let floats = Array(Box::new(F32(format::FloatCodec::Plain)), 2);
+    let compound = Enum(vec![
+        variant("Simple", vec![Bool, floats, Text(None), Bytes(None)]),
+        variant("Nested", vec![List(Box::new(Bytes(None)), None), Records(Box::new(Half3))]),
+        variant("Empty", vec![]),
+    ]);
+    List(Box::new(Option(Box::new(compound))), None)
+}
+
+struct Discard;
+
+impl Sink<'_> for Discard {
+    type Place = ();
+
+    fn part(&mut self, (): &(), _: &format::Format, _: usize) {}
+
+    fn put(&mut self, (): &(), _: &format::Format, _: Item<'_>) -> Result<(), DecodeError> {
+        Ok(())
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut reader = BitReader::new(bytes);
+    let is_valid = described().read(&mut Discard, &(), &mut reader).and(reader.finish()).is_ok();
+    assert_eq!(is_valid, decode_canonical::<Derived>(bytes).is_some());
+
     let single = decode_canonical::<Format>(bytes);
     for format in decode_canonical::<Vec<Format>>(bytes).into_iter().flatten().chain(single) {
         match format {

@@ -161,6 +161,18 @@
 // The input `NcWalkInput`.
 #define NC_COMPONENT_WALK_INPUT 32771
 
+// The predicted component `NcPlatform`.
+#define NC_COMPONENT_PLATFORM 32774
+
+// The predicted component `NcFooting`.
+#define NC_COMPONENT_FOOTING 32775
+
+// The predicted component `NcTilt`.
+#define NC_COMPONENT_TILT 32772
+
+// The predicted component `NcOrbitCamera`.
+#define NC_COMPONENT_ORBIT_CAMERA 32773
+
 // Added to a number from the library's own range of messages or components.
 #define NC_LIBRARY_ID 32768
 
@@ -1756,6 +1768,13 @@ typedef struct NcPredictionEvent {
     char field[68];
 } NcPredictionEvent;
 
+// As `NcCollisionQuery`, for a character's entity. If a platform stopped it, it writes that to `platform`.
+typedef uint8_t (*NcPlatformQuery)(void *user,
+                                   uint64_t character,
+                                   float *position,
+                                   const float *motion,
+                                   uint64_t *platform);
+
 // Returns 0 to drop the tick's presses and let its controls go. It runs within `nc_input_step`.
 typedef uint8_t (*NcValidator)(void *user,
                                struct NcInputReview *review,
@@ -1787,6 +1806,48 @@ typedef struct NcInputStats {
     // Packets that could not be read.
     uint64_t malformed_packets;
 } NcInputStats;
+
+// The lean of a character's body, beyond its yaw. Its prefab needs `NC_MOTION_FULL`.
+typedef struct NcTilt {
+    // A quaternion in the world's space, applied after the yaw.
+    float rotation[4];
+} NcTilt;
+
+// Where an eye or a camera is, and which way it looks.
+typedef struct NcEye {
+    // That of a camera that looks along its own +z.
+    struct NcPose pose;
+    // That way, of length 1.
+    float direction[3];
+} NcEye;
+
+// How such a camera moves. Both sides must use the same. Start from `nc_orbit_default`.
+typedef struct NcOrbit {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // How far above the feet the point is that it looks at. Default: 1.5.
+    float pivot_height_m;
+    // From the pivot, when nothing is in the way. Default: 4.
+    float distance_m;
+    // How far it stays in front of what is in the way. Default: 0.2.
+    float clearance_m;
+    // How fast it backs off once the way is clear. Default: 6.
+    float return_speed_m_s;
+    // How far down it may look. Default: -80.
+    float min_pitch_degrees;
+    // How far up. Default: 60.
+    float max_pitch_degrees;
+} NcOrbit;
+
+// A camera that circles a character. It is predicted, so the server knows what the player aims along.
+typedef struct NcOrbitCamera {
+    // Which way it looks.
+    float yaw_degrees;
+    // How far above the level it looks.
+    float pitch_degrees;
+    // How far behind the pivot it is now.
+    float distance_m;
+} NcOrbitCamera;
 
 // One member of a struct. What does not apply stays zero.
 typedef struct NcField {
@@ -2474,6 +2535,34 @@ typedef struct NcVehicleSpawn {
     uint32_t rotation;
 } NcVehicleSpawn;
 
+// A character's tie to a platform. It gets one when it first lands on one.
+typedef struct NcFooting {
+    // The platform that it stands on, or in the air last stood on, or 0.
+    uint64_t parent;
+    // Its feet in that platform's space.
+    float anchor[3];
+    // Its yaw, less that platform's.
+    float local_yaw_degrees;
+    // The anchor's, in metres a second.
+    float parent_velocity[3];
+    // All that platforms have turned it, which the game adds to its camera.
+    float carried_yaw_degrees;
+    // For the library alone.
+    float parity;
+} NcFooting;
+
+// Something that moves and carries characters. Its prefab must be predicted by all.
+typedef struct NcPlatform {
+    // Where it is.
+    float position[3];
+    // A quaternion. All zeros stands for no rotation.
+    float rotation[4];
+    // Where it was a step ago. At rest it is the same.
+    float previous_position[3];
+    // How it was turned then.
+    float previous_rotation[4];
+} NcPlatform;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -2922,6 +3011,28 @@ NcStatus nc_prediction_events(struct NcService *service,
                               size_t capacity,
                               size_t *count);
 
+// Moves the platforms, once in each step and before any character. One that is not listed stands still.
+//
+// They are found fastest in the order of `nc_step_entities`.
+NcStatus nc_step_move_platforms(const struct NcStep *step,
+                                const struct NcEntityPose *poses,
+                                size_t count);
+
+// Walks these characters by their input in a world with platforms, and sets their state and poses.
+//
+// `gait` may be null. The query cannot use the step, so read the platforms beforehand.
+NcStatus nc_step_walk_on_platforms(const struct NcStep *step,
+                                   const uint64_t *entities,
+                                   size_t count,
+                                   const struct NcGait *gait,
+                                   NcPlatformQuery query,
+                                   void *user);
+
+// Has the prediction's poses show other players where they stand on a platform, not trailing it.
+//
+// Call it after each update of the display.
+NcStatus nc_prediction_update_riders(struct NcService *service, uint64_t now_ns);
+
 // Has `validator` see each client's input in each tick, or with null nobody.
 NcStatus nc_input_set_validator(struct NcService *service, NcValidator validator, void *user);
 
@@ -3040,6 +3151,47 @@ NcStatus nc_step_spawn(const struct NcStep *step,
 
 // Ends entities.
 NcStatus nc_step_despawn(const struct NcStep *step, const uint64_t *entities, size_t count);
+
+// Adds the components of tilts, orbit cameras, platforms and footings.
+//
+// Together with `nc_protocol_add_character`, it matches `character::register` in Rust.
+NcStatus nc_protocol_add_character_parts(struct NcProtocol *protocol);
+
+// Gives the least lean that points a body's up along each of `count` vectors of three floats.
+NcStatus nc_tilts_towards(const float *ups, size_t count, struct NcTilt *out);
+
+// Gives each character's pose, with its tilt unless `tilts` is null.
+NcStatus nc_characters_poses(const struct NcCharacter *characters,
+                             const struct NcTilt *tilts,
+                             size_t count,
+                             struct NcPose *out);
+
+// Gives what each character sees in first person, from this far above its feet.
+NcStatus nc_characters_eyes(const struct NcCharacter *characters,
+                            size_t count,
+                            float eye_height_m,
+                            struct NcEye *out);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_orbit_default(struct NcOrbit *out, size_t size);
+
+// Has each camera follow its character for one step, and stay out of walls. `orbit` may be null.
+NcStatus nc_cameras_follow(struct NcOrbitCamera *cameras,
+                           const struct NcCharacter *characters,
+                           const struct NcWalkInput *walk_inputs,
+                           const uint8_t *has_input,
+                           size_t count,
+                           const struct NcOrbit *orbit,
+                           float seconds,
+                           NcEnvironment environment,
+                           void *user);
+
+// Gives what each camera sees, with its character's feet at three floats of `feet`. `orbit` may be null.
+NcStatus nc_cameras_eyes(const struct NcOrbitCamera *cameras,
+                         const float *feet,
+                         size_t count,
+                         const struct NcOrbit *orbit,
+                         struct NcEye *out);
 
 // Makes a protocol with nothing in it, at version 0.
 NcStatus nc_protocol_create(struct NcProtocol **out);

@@ -114,6 +114,24 @@ pub(crate) fn each<T>(
     outcome
 }
 
+/// Searches the game's array from its last find, so that asking in its own order costs one pass.
+pub(crate) struct Cursor<'a, T> {
+    items: &'a [T],
+    next: usize,
+}
+
+impl<'a, T> Cursor<'a, T> {
+    pub(crate) fn new(items: &'a [T]) -> Self {
+        Self { items, next: 0 }
+    }
+
+    pub(crate) fn find(&mut self, is_it: impl Fn(&T) -> bool) -> Option<(usize, &'a T)> {
+        let mut indices = (self.next..self.items.len()).chain(0..self.next);
+        self.next = indices.find(|&index| is_it(&self.items[index]))?;
+        Some((self.next, &self.items[self.next]))
+    }
+}
+
 /// The meaning of an enum from C, which may hold any number.
 pub(crate) unsafe fn choose<E: Copy, T: Copy>(
     raw: MaybeUninit<E>,

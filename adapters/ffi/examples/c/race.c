@@ -98,8 +98,10 @@ static int cheer_for_a_winner(NcService *client) {
         if (poses[index].pose.position[2] < FINISH_M) continue;
         Engine engine;
         Cheer cheer;
-        CHECK(nc_display_get(client, ENGINE, &poses[index].entity, 1, &engine, sizeof engine, NULL));
-        snprintf(cheer.words, sizeof cheer.words, "%d m/s in gear %d!", (int)engine.speed_m_s, engine.gear);
+        CHECK(
+            nc_display_get(client, ENGINE, &poses[index].entity, 1, &engine, sizeof engine, NULL));
+        snprintf(cheer.words, sizeof cheer.words, "%d m/s in gear %d!", (int)engine.speed_m_s,
+                 engine.gear);
         CHECK(nc_send(client, NC_SERVER, CHEER, &cheer, sizeof cheer));
         return 1;
     }

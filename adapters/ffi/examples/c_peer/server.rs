@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use netcore::character::{Character, WalkInput};
 use netcore::city::{TrafficBatch, VehicleId, VehicleSnapshot};
 use netcore::replication::{
     EntityId, Prefab, PrefabId, Registry, Replicated, ReplicationServer, ServerEvent,
@@ -117,7 +116,7 @@ fn greet(network: &mut Network, client: ClientId) -> Outcome {
 pub(crate) fn serve() -> Outcome {
     let (mut protocol, mut registry) = (Protocol::new(), Registry::new());
     protocol.add::<Note>()?.add::<Order>()?.add::<Aim>()?.add::<TrafficBatch>()?;
-    registry.add::<Cargo>()?.add::<Character>()?.add::<WalkInput>()?;
+    netcore::character::register(registry.add::<Cargo>()?)?;
     registry.add_prefab(Prefab::new(TRUCK, "truck"))?;
     let mut world = ReplicationServer::new(&registry, Default::default())?;
     let mut service = NetworkService::new(protocol, Seed::from_system()?);

@@ -5,7 +5,7 @@ use netcore::city::{CityError, CityServer, PedestrianId, TrafficLightId, Vehicle
 use super::mirror::{Mirror, records_from};
 use super::payloads::*;
 use super::server::with_city;
-use crate::arguments::{each, inputs, map};
+use crate::arguments::{Cursor, each, inputs, map};
 use crate::handle::with;
 use crate::replication::entity_number;
 use crate::service::Service;
@@ -37,12 +37,9 @@ pub unsafe extern "C" fn nc_city_server_set_traffic(
         scratch.reset();
         let (plain, models) =
             (inputs(vehicles, count, "vehicles")?, inputs(models, count, "models")?);
-        // The city asks in the order of the list, so the search goes on from its last find.
-        let mut next = 0;
+        let mut plain = Cursor::new(plain);
         let model_of = |id: VehicleId| {
-            next =
-                (next..count).chain(0..next).find(|&index| plain[index].id == id.0).unwrap_or(next);
-            models[next]
+            plain.find(|vehicle| vehicle.id == id.0).map_or(0, |(index, _)| models[index])
         };
         Ok(systems.city_server()?.set_traffic(records_from(vehicles, count, scratch)?, model_of)?)
     })

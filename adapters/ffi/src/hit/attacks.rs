@@ -120,7 +120,7 @@ pub struct NcDamage {
 /// in the way. Null stands for an open field.
 pub type NcEnvironment = Option<unsafe extern "C" fn(user: *mut c_void, ray: *const NcRay) -> f32>;
 
-unsafe fn cast(environment: NcEnvironment, user: *mut c_void, ray: &Ray) -> Option<f32> {
+pub(crate) unsafe fn cast(environment: NcEnvironment, user: *mut c_void, ray: &Ray) -> Option<f32> {
     let &Ray { origin, direction, range_m, radius_m, .. } = ray;
     let distance_m = environment?(user, &NcRay { origin, direction, range_m, radius_m });
     // NaN is passed on, for the core to refuse.

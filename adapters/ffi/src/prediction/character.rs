@@ -1,14 +1,14 @@
 //! The library's walking character.
 
 use std::ffi::c_void;
-use std::mem::offset_of;
+use std::mem::{MaybeUninit, offset_of};
 
 use netcore::character::{Character, Contact, Gait, WalkInput};
 use netcore::wire::Angle16;
 
 use crate::arguments::{self, inputs, outputs, tagged_structs, write_defaults};
 use crate::handle::with;
-use crate::status::guard;
+use crate::status::{Result, guard};
 use crate::{NcProtocol, NcStatus, NcType};
 
 /// The predicted component `NcCharacter`.
@@ -170,19 +170,33 @@ impl NcWalkInput {
 }
 
 impl NcCharacter {
-    fn change(&mut self, change: impl FnOnce(&mut Character)) {
+    pub(super) fn to_core(self) -> Character {
         let mut core = Character::at(self.position, self.yaw_degrees);
         (core.velocity, core.is_grounded) = (self.velocity, self.is_grounded != 0);
         core.view_pitch = Angle16::from_degrees(self.view_pitch_degrees);
-        change(&mut core);
-        *self = Self {
+        core
+    }
+
+    fn of(core: Character) -> Self {
+        Self {
             position: core.position,
             velocity: core.velocity,
             yaw_degrees: core.yaw.to_degrees(),
             view_pitch_degrees: core.view_pitch.to_degrees(),
             is_grounded: core.is_grounded.into(),
-        };
+        }
     }
+}
+
+/// Each input whose flag is set. Any other may never have been written, so it is not read.
+pub(super) unsafe fn inputs_if(
+    walk_inputs: *const NcWalkInput,
+    has_input: *const u8,
+    count: usize,
+) -> Result<impl Iterator<Item = Option<WalkInput>>> {
+    let walk_inputs = inputs(walk_inputs.cast::<MaybeUninit<NcWalkInput>>(), count, "walk_inputs")?;
+    let pairs = walk_inputs.iter().zip(inputs(has_input, count, "has_input")?);
+    Ok(pairs.map(|(input, &flag)| (flag != 0).then(|| input.assume_init().to_core())))
 }
 
 /// Walks each character for one step, with its input if its flag in `has_input` is set.
@@ -200,16 +214,17 @@ pub unsafe extern "C" fn nc_characters_walk(
     user: *mut c_void,
 ) -> NcStatus {
     guard(|| {
-        // One that is absent was never written, so it must not be read.
-        let walk_inputs =
-            inputs(walk_inputs.cast::<std::mem::MaybeUninit<NcWalkInput>>(), count, "walk_inputs")?;
-        let (has_input, gait) = (inputs(has_input, count, "has_input")?, arguments::config(gait)?);
-        let (characters, core_gait) =
-            (outputs(characters, count, "characters")?.assume_init_mut(), gait.to_core());
-        for (index, character) in characters.iter_mut().enumerate() {
-            let input = (has_input[index] != 0).then(|| walk_inputs[index].assume_init().to_core());
-            let slide = |from, motion| gait.contact(slide, user, index as u64, from, motion);
-            character.change(|core| core.walk(input.as_ref(), &core_gait, seconds, slide));
+        let (gait, characters) =
+            (arguments::config(gait)?, outputs(characters, count, "characters")?.assume_init_mut());
+        let core_gait = gait.to_core();
+        for ((character, input), index) in
+            characters.iter_mut().zip(inputs_if(walk_inputs, has_input, count)?).zip(0..)
+        {
+            let mut core = character.to_core();
+            core.walk(input.as_ref(), &core_gait, seconds, |from, motion| {
+                gait.contact(slide, user, index, from, motion)
+            });
+            *character = NcCharacter::of(core);
         }
         Ok(())
     })

@@ -241,9 +241,14 @@ pub unsafe extern "C" fn nc_prediction_poses(
     capacity: usize,
     count: *mut usize,
 ) -> NcStatus {
-    with(service, |Service { systems, .. }| {
+    with(service, |Service { systems, riders, .. }| {
         let (client, display) = systems.prediction_and_display()?;
-        fill(client.poses(display).map(NcEntityPose::from), out, capacity, count)
+        match riders {
+            Some(riders) => {
+                fill(riders.poses(client, display).map(NcEntityPose::from), out, capacity, count)
+            }
+            None => fill(client.poses(display).map(NcEntityPose::from), out, capacity, count),
+        }
     })
 }
 
@@ -255,10 +260,12 @@ pub unsafe extern "C" fn nc_prediction_poses_of(
     count: usize,
     out: *mut NcEntityPose,
 ) -> NcStatus {
-    with(service, |Service { systems, .. }| {
+    with(service, |Service { systems, riders, .. }| {
         let (client, display) = systems.prediction_and_display()?;
-        map(entities, count, out, |bits| {
-            NcEntityPose::of(bits, |entity| client.pose(display, entity))
-        })
+        let pose = |entity| match &*riders {
+            Some(riders) => riders.pose(client, display, entity),
+            None => client.pose(display, entity),
+        };
+        map(entities, count, out, |bits| NcEntityPose::of(bits, pose))
     })
 }

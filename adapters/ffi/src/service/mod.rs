@@ -11,6 +11,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use bumpalo::Bump;
+use netcore::character::Riders;
 use netcore::connection::ConnectionConfig;
 use netcore::{ClientId, Instant, NetworkService, Party};
 
@@ -37,6 +38,8 @@ handle!(NcService(Service), "service");
 pub(crate) struct Service {
     pub(crate) network: NetworkService<Systems>,
     pub(crate) systems: Systems,
+    /// Once the game has asked for them.
+    pub(crate) riders: Option<Riders>,
     /// What the latest event points to.
     pub(crate) event_arena: Bump,
     /// What the latest reading of components points to.
@@ -91,6 +94,7 @@ pub unsafe extern "C" fn nc_service_create(
         Ok(Service {
             network: NetworkService::new(definitions.protocol.clone(), config.seed()?),
             systems: Systems::default(),
+            riders: None,
             event_arena: arena(),
             value_arena: arena(),
             input_arena: arena(),

@@ -3,7 +3,8 @@
 
 enum { LOCKED_CAR = 3, CAR = 7, MODEL = 12, WALKER = 5, LIGHT = 9, MOST = 32 };
 
-static int seen[NC_CITY_EVENT_KIND_EXIT_REFUSED + 1], served[NC_CITY_SERVER_EVENT_KIND_SPEEDING + 1];
+static int seen[NC_CITY_EVENT_KIND_EXIT_REFUSED + 1],
+    served[NC_CITY_SERVER_EVENT_KIND_SPEEDING + 1];
 static NcCityEvent latest[NC_CITY_EVENT_KIND_EXIT_REFUSED + 1];
 static size_t stepped_characters[2];
 
@@ -31,10 +32,13 @@ static int32_t exit_position(void *user, const NcPlayer *player, float *position
     return NC_ALLOWED;
 }
 
-static const NcCityRules rules = {sizeof rules, seen, .drive = drive, .step = step, .may_enter = may_enter, .exit_position = exit_position};
+static const NcCityRules rules = {sizeof rules,           seen,
+                                  .drive = drive,         .step = step,
+                                  .may_enter = may_enter, .exit_position = exit_position};
 
 static void serve(Rig *rig, uint32_t tick) {
-    const NcVehicleSnapshot cars[] = {{LOCKED_CAR, .position = {-2, 0, 5}}, {CAR, {2, 0, 5}, .flags = NC_VEHICLE_SOUND}};
+    const NcVehicleSnapshot cars[] = {{LOCKED_CAR, .position = {-2, 0, 5}},
+                                      {CAR, {2, 0, 5}, .flags = NC_VEHICLE_SOUND}};
     const uint16_t models[] = {1, MODEL};
     const NcPedestrianTransform walker = {WALKER, .position = {(float)tick / 20, 0, 20}};
     const NcTrafficLightSnapshot light = {LIGHT, 2};
@@ -82,8 +86,10 @@ static Rig in_the_city(void) {
     rig.on_tick = serve, rig.on_frame = show;
     rig_connect(&rig);
     OK(nc_city_client_ready(rig.client));
-    RUN_UNTIL(&rig, seen[NC_CITY_EVENT_KIND_LOCAL_PLAYER_SPAWNED] && seen[NC_CITY_EVENT_KIND_PEDESTRIAN_SPAWNED]);
-    EXPECT(own_player(&rig).pose.position[2] == -10 && latest[NC_CITY_EVENT_KIND_LIGHT].number == 2);
+    RUN_UNTIL(&rig, seen[NC_CITY_EVENT_KIND_LOCAL_PLAYER_SPAWNED] &&
+                        seen[NC_CITY_EVENT_KIND_PEDESTRIAN_SPAWNED]);
+    EXPECT(own_player(&rig).pose.position[2] == -10 &&
+           latest[NC_CITY_EVENT_KIND_LIGHT].number == 2);
     return rig;
 }
 
@@ -111,7 +117,8 @@ static void the_player_takes_a_car(Rig *rig) {
     RUN_UNTIL(rig, latest[NC_CITY_EVENT_KIND_ENTER_REFUSED].number == NC_REFUSAL_LOCKED);
     OK(nc_city_client_request_enter(rig->client, CAR, NC_SEAT_DRIVER));
     RUN_UNTIL(rig, latest[NC_CITY_EVENT_KIND_ENTERED].vehicle == CAR);
-    EXPECT(served[NC_CITY_SERVER_EVENT_KIND_TAKEN_FROM_TRAFFIC] == 1 && stepped_characters[0] && stepped_characters[1]);
+    EXPECT(served[NC_CITY_SERVER_EVENT_KIND_TAKEN_FROM_TRAFFIC] == 1 && stepped_characters[0] &&
+           stepped_characters[1]);
 }
 
 static void the_player_drives_and_gets_out(Rig *rig) {
@@ -129,7 +136,8 @@ static void the_player_drives_and_gets_out(Rig *rig) {
     OK(nc_city_client_vehicles(rig->client, cars, 2, &count));
     OK(nc_city_server_obstacles(rig->server, &obstacle, 1, &count));
     EXPECT(cars[1].has_driver && cars[1].model == MODEL && cars[1].pose.position[2] > 15);
-    EXPECT(is_near(obstacle.pose.position[2], cars[1].pose.position[2], 3) && (obstacle.flags & NC_VEHICLE_HORN));
+    EXPECT(is_near(obstacle.pose.position[2], cars[1].pose.position[2], 3) &&
+           (obstacle.flags & NC_VEHICLE_HORN));
     EXPECT(sounds[1].vehicle == CAR && sounds[1].horn_volume > 0.9f && sounds[0].horn_volume == 0);
     OK(nc_city_client_corrections(rig->client, &cars[0].id, &cars[1].pose, 1, &correction));
     EXPECT(correction.is_teleport && is_near(correction.pose.position[0], -2, 0.1f));

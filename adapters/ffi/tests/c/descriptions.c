@@ -21,13 +21,16 @@ static void is_refused(NcField field, const char *words) {
 }
 
 static void a_bad_field_is_refused(void) {
-    static const NcField endless[] = {{.name = "self", .kind = NC_TYPE_LIST, .parts = endless, .part_count = 1}};
+    static const NcField endless[] = {
+        {.name = "self", .kind = NC_TYPE_LIST, .parts = endless, .part_count = 1}};
     is_refused((NcField){.name = "a"}, "`Sample`: `a`: `kind` is 0");
-    is_refused((NcField){.name = "a", .kind = NC_TYPE_U64, .offset = 28}, "`a` does not lie within");
+    is_refused((NcField){.name = "a", .kind = NC_TYPE_U64, .offset = 28},
+               "`a` does not lie within");
     is_refused((NcField){.kind = NC_TYPE_U8, .array_length = 33}, "does not lie within");
     is_refused((NcField){.kind = NC_TYPE_U8, .size = 4}, "takes 1 bytes, not 4");
     is_refused((NcField){.kind = NC_TYPE_CHARS, .size = 8, .max_length = 8}, "less than `size`");
-    is_refused((NcField){.kind = NC_TYPE_F32, .min = 2, .max = 1, .precision = 1}, "less than `max`");
+    is_refused((NcField){.kind = NC_TYPE_F32, .min = 2, .max = 1, .precision = 1},
+               "less than `max`");
     is_refused((NcField){.kind = NC_TYPE_F32, .bits = 3}, "no `bits`");
     is_refused((NcField){.kind = NC_TYPE_BOOL, .max = 1}, "only a number has a range");
     is_refused((NcField){.kind = NC_TYPE_LIST}, "needs one part");
@@ -38,7 +41,8 @@ static void a_bad_field_is_refused(void) {
 static void a_bad_type_is_refused(void) {
     NcProtocol *protocol = make_protocol();
     NcMessageType type = {sizeof type, NOTE, .name = "Other"};
-    FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT, "`Note` already has id 1");
+    FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT,
+          "`Note` already has id 1");
     type.id = 32768;
     FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT, "at most 32767");
     type.id = 2, type.lane = 16;
@@ -46,7 +50,8 @@ static void a_bad_type_is_refused(void) {
     type.lane = 0, type.delivery = 9;
     FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT, "`delivery` is 9");
     type.struct_size = sizeof type + 8;
-    FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT, "size of `NcMessageType`");
+    FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT,
+          "size of `NcMessageType`");
     // An older caller's struct ends before the bad setting, which so keeps its default.
     type.struct_size = offsetof(NcMessageType, size);
     OK(nc_protocol_add_message(protocol, &type));
@@ -82,7 +87,8 @@ static void a_bad_value_is_refused(void) {
 
     const uint8_t zero_in_name[] = {0, 0, 0, 0, 2, 'a', 0, 0};
     const void *value;
-    FAILS(nc_message_decode(protocol, 2, zero_in_name, sizeof zero_in_name, &value), NC_STATUS_MALFORMED, "C string");
+    FAILS(nc_message_decode(protocol, 2, zero_in_name, sizeof zero_in_name, &value),
+          NC_STATUS_MALFORMED, "C string");
     OK(nc_protocol_destroy(protocol));
 }
 

@@ -2,7 +2,9 @@
 
 enum { HEAD = 3, RUNNER = 1 };
 
-static float wall(void *user, const NcRay *ray) { return ray->direction[2] > 0 ? *(const float *)user : -1; }
+static float wall(void *user, const NcRay *ray) {
+    return ray->direction[2] > 0 ? *(const float *)user : -1;
+}
 
 void test_hits(void) {
     const NcHitbox head = {NC_SHAPE_SPHERE, 0.3f, .multiplier = 2, .part = HEAD};
@@ -43,7 +45,8 @@ void test_hits(void) {
     size_t count;
     OK(nc_hits_explode(hits, &splash, 1, wall, &wall_m));
     OK(nc_hits_take_damage(hits, damage, COUNT(damage), &count));
-    EXPECT(count == 2 && damage[0].amount == 50 && damage[0].tag == 6 && damage[1].amount == 10 && damage[1].is_splash);
+    EXPECT(count == 2 && damage[0].amount == 50 && damage[0].tag == 6 && damage[1].amount == 10 &&
+           damage[1].is_splash);
     FAILS(nc_hits_record(hits, 3, &past, 1), NC_STATUS_INVALID_ARGUMENT, "item 0");
     OK(nc_hits_remove(hits, &runner, 1));
     OK(nc_hits_stats(hits, &stats, sizeof stats));

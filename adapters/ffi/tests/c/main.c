@@ -15,6 +15,7 @@ int main(void) {
     RUN(test_transports);
     RUN(test_replication);
     RUN(test_prediction);
+    RUN(test_characters);
     RUN(test_hits);
     RUN(test_city);
     RUN(test_rust_peer);

@@ -23,8 +23,10 @@ static void simulate(const NcStep *step) {
     uint8_t has_input[MOST];
     size_t count;
     OK(nc_step_entities(step, NC_COMPONENT_CHARACTER, entities, MOST, &count));
-    OK(nc_step_get(step, NC_COMPONENT_CHARACTER, entities, count, characters, sizeof *characters, NULL));
-    OK(nc_step_inputs(step, NC_COMPONENT_WALK_INPUT, entities, count, inputs, sizeof *inputs, has_input));
+    OK(nc_step_get(step, NC_COMPONENT_CHARACTER, entities, count, characters, sizeof *characters,
+                   NULL));
+    OK(nc_step_inputs(step, NC_COMPONENT_WALK_INPUT, entities, count, inputs, sizeof *inputs,
+                      has_input));
     OK(nc_characters_walk(characters, inputs, has_input, count, NULL, step->seconds, slide, NULL));
     for (size_t index = 0; index < count; index++) {
         const float *at = characters[index].position;
@@ -49,13 +51,15 @@ static void predict(Rig *rig) {
     NcPredictionEvent events[16];
     size_t count;
     OK(nc_prediction_set_input(rig->client, NC_COMPONENT_WALK_INPUT, &controls, sizeof controls));
-    for (OK(nc_prediction_next_step(rig->client, &step)); step.is_due; OK(nc_prediction_next_step(rig->client, &step))) {
+    for (OK(nc_prediction_next_step(rig->client, &step)); step.is_due;
+         OK(nc_prediction_next_step(rig->client, &step))) {
         simulate(&step);
     }
     OK(nc_display_update(rig->client));
     OK(nc_prediction_events(rig->client, events, COUNT(events), &count));
     for (size_t index = 0; index < count; index++) {
-        corrected += events[index].kind == NC_PREDICTION_EVENT_KIND_CORRECTED && events[index].id == NC_COMPONENT_CHARACTER;
+        corrected += events[index].kind == NC_PREDICTION_EVENT_KIND_CORRECTED &&
+                     events[index].id == NC_COMPONENT_CHARACTER;
         control_changes += events[index].kind == NC_PREDICTION_EVENT_KIND_CONTROL_CHANGED;
     }
 }
@@ -71,7 +75,8 @@ static uint8_t validate(void *user, NcInputReview *review, uint64_t client, uint
 
 static NcCharacter on_server(const Rig *rig, uint64_t entity) {
     NcCharacter character;
-    OK(nc_world_get(rig->server, NC_COMPONENT_CHARACTER, &entity, 1, &character, sizeof character, NULL));
+    OK(nc_world_get(rig->server, NC_COMPONENT_CHARACTER, &entity, 1, &character, sizeof character,
+                    NULL));
     return character;
 }
 
@@ -83,10 +88,7 @@ static Rig predicting(void) {
     OK(nc_protocol_add_prefab(protocol, &walker));
     Rig rig = rig_create(protocol);
     FAILS(nc_input_enable(rig.server, NULL), NC_STATUS_INVALID_STATE, "nc_world_enable");
-    OK(nc_world_enable(rig.server, NULL));
-    OK(nc_input_enable(rig.server, NULL));
-    OK(nc_display_enable(rig.client, NULL));
-    OK(nc_prediction_enable(rig.client, NULL));
+    rig_enable_prediction(&rig);
     OK(nc_transport_simulate(rig.transports[CLIENT], &link, 1));
     rig.on_tick = serve, rig.on_frame = predict;
     rig_connect(&rig);
@@ -103,19 +105,22 @@ void test_prediction(void) {
     OK(nc_world_set_player(rig.server, walkers[0], rig.client_id));
     OK(nc_input_set_control(rig.server, rig.client_id, walkers[0]));
     OK(nc_input_set_validator(rig.server, validate, walkers));
-    OK(nc_input_drive(rig.server, NC_COMPONENT_WALK_INPUT, &walkers[1], 1, &backwards, sizeof backwards));
+    OK(nc_input_drive(rig.server, NC_COMPONENT_WALK_INPUT, &walkers[1], 1, &backwards,
+                      sizeof backwards));
     rig_run(&rig, 200);
 
     NcCharacter predicted;
     NcEntityPose drawn[2];
     controls.forward = 1, corrected = 0;
     rig_run(&rig, 100);
-    OK(nc_prediction_get(rig.client, NC_COMPONENT_CHARACTER, walkers, 1, &predicted, sizeof predicted, NULL));
+    OK(nc_prediction_get(rig.client, NC_COMPONENT_CHARACTER, walkers, 1, &predicted,
+                         sizeof predicted, NULL));
     OK(nc_prediction_poses_of(rig.client, walkers, 2, drawn));
     EXPECT(predicted.position[2] > on_server(&rig, walkers[0]).position[2] + 0.2f);
     EXPECT(drawn[0].pose.position[2] > 4 && drawn[1].pose.position[2] < -10);
     rig_run(&rig, 200);
-    EXPECT(on_server(&rig, walkers[0]).position[2] == WALL_M && corrected == 0 && control_changes == 1);
+    EXPECT(on_server(&rig, walkers[0]).position[2] == WALL_M && corrected == 0 &&
+           control_changes == 1);
 
     NcPredictionInfo info;
     NcInputStats stats;
@@ -123,7 +128,9 @@ void test_prediction(void) {
     rig_run(&rig, 100);
     OK(nc_prediction_info(rig.client, &info, sizeof info));
     OK(nc_input_stats(rig.server, rig.client_id, &stats, sizeof stats));
-    EXPECT(corrected > 0 && info.replayed_ticks > 0 && on_server(&rig, walkers[0]).position[0] == 0);
-    EXPECT(info.controlled == walkers[0] && stats.controlled == walkers[0] && stats.timely_ticks > 50);
+    EXPECT(corrected > 0 && info.replayed_ticks > 0 &&
+           on_server(&rig, walkers[0]).position[0] == 0);
+    EXPECT(info.controlled == walkers[0] && stats.controlled == walkers[0] &&
+           stats.timely_ticks > 50);
     rig_destroy(&rig);
 }

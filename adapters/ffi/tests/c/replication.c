@@ -40,9 +40,11 @@ static Rig replicating(void) {
         {NC_MEMBER(Paint, label, NC_TYPE_TEXT)},
         {NC_MEMBER(Paint, secret, NC_TYPE_U32), .flags = NC_FIELD_OWNER_ONLY},
     };
-    const NcComponentType paint = {sizeof paint, PAINT, NC_STRUCT(Paint, fields), .strategy = NC_STRATEGY_OWNER_AUTHORITATIVE};
+    const NcComponentType paint = {sizeof paint, PAINT, NC_STRUCT(Paint, fields),
+                                   .strategy = NC_STRATEGY_OWNER_AUTHORITATIVE};
     const NcPrefab car = {sizeof car, CAR, .name = "car"};
-    const NcPrefab drone = {sizeof drone, DRONE, "drone", NC_MOTION_FULL, .owner_moves = 1, .outlives_owner = 1};
+    const NcPrefab drone = {sizeof drone,       DRONE, "drone", NC_MOTION_FULL, .owner_moves = 1,
+                            .outlives_owner = 1};
     NcProtocol *protocol = make_protocol();
     OK(nc_protocol_add_component(protocol, &paint));
     OK(nc_protocol_add_prefab(protocol, &car));
@@ -72,24 +74,30 @@ static void arrays_of_entities_reach_the_display(void) {
     size_t count;
     OK(nc_world_spawn(rig.server, CAR, cars, CARS));
     for (int index = 0; index < CARS; index++) {
-        poses[index] = (NcEntityPose){cars[index], {{10.0f * (float)index, 0, 0}, .yaw_degrees = 90}};
+        poses[index] =
+            (NcEntityPose){cars[index], {{10.0f * (float)index, 0, 0}, .yaw_degrees = 90}};
         paints[index] = (Paint){(uint8_t)index, text("taxi"), 9};
     }
     paints[3].shade = 101;
     OK(nc_world_set_poses(rig.server, poses, CARS));
-    FAILS(nc_world_set(rig.server, PAINT, cars, CARS, paints, sizeof(Paint)), NC_STATUS_INVALID_VALUE, "item 3");
+    FAILS(nc_world_set(rig.server, PAINT, cars, CARS, paints, sizeof(Paint)),
+          NC_STATUS_INVALID_VALUE, "item 3");
     OK(nc_world_set_owner(rig.server, cars, 1, rig.client_id));
     RUN_UNTIL(&rig, shown[NC_DISPLAY_EVENT_KIND_SPAWNED] == CARS);
 
     memset(paints, 0, sizeof paints);
-    FAILS(nc_display_get(rig.client, PAINT, cars, CARS, paints, sizeof(Paint), NULL), NC_STATUS_NOT_FOUND, "item 3");
+    FAILS(nc_display_get(rig.client, PAINT, cars, CARS, paints, sizeof(Paint), NULL),
+          NC_STATUS_NOT_FOUND, "item 3");
     OK(nc_display_get(rig.client, PAINT, cars, CARS, paints, sizeof(Paint), found));
-    EXPECT(!found[3] && found[4] && paints[49].shade == 49 && strcmp(paints[49].label.items, "taxi") == 0);
+    EXPECT(!found[3] && found[4] && paints[49].shade == 49 &&
+           strcmp(paints[49].label.items, "taxi") == 0);
     EXPECT(paints[0].secret == 9 && paints[1].secret == 0);
-    EXPECT(nc_display_poses(rig.client, poses, 10, &count) == NC_STATUS_BUFFER_TOO_SMALL && count == CARS);
+    EXPECT(nc_display_poses(rig.client, poses, 10, &count) == NC_STATUS_BUFFER_TOO_SMALL &&
+           count == CARS);
     OK(nc_display_poses_of(rig.client, cars, CARS, poses));
     OK(nc_poses_complete(poses, CARS, NC_AXIS_Y));
-    EXPECT(is_near(poses[7].pose.position[0], 70, 0.1f) && is_near(poses[7].pose.rotation[1], 0.707f, 0.03f));
+    EXPECT(is_near(poses[7].pose.position[0], 70, 0.1f) &&
+           is_near(poses[7].pose.rotation[1], 0.707f, 0.03f));
 
     const NcViewpoint near_the_first = {.radius_m = 25};
     OK(nc_world_set_viewpoints(rig.server, rig.client_id, &near_the_first, 1));
@@ -101,10 +109,12 @@ static void arrays_of_entities_reach_the_display(void) {
 
     OK(nc_world_remove(rig.server, PAINT, cars, 1));
     OK(nc_world_set_parent(rig.server, &cars[2], 1, cars[0]));
-    RUN_UNTIL(&rig, shown[NC_DISPLAY_EVENT_KIND_COMPONENT_REMOVED] && shown[NC_DISPLAY_EVENT_KIND_PARENT_CHANGED]);
+    RUN_UNTIL(&rig, shown[NC_DISPLAY_EVENT_KIND_COMPONENT_REMOVED] &&
+                        shown[NC_DISPLAY_EVENT_KIND_PARENT_CHANGED]);
     NcEntityInfo infos[3];
     OK(nc_display_describe(rig.client, cars, 3, infos));
-    EXPECT(infos[0].is_own && infos[0].prefab == CAR && infos[1].entity == 0 && infos[2].parent == cars[0]);
+    EXPECT(infos[0].is_own && infos[0].prefab == CAR && infos[1].entity == 0 &&
+           infos[2].parent == cars[0]);
     OK(nc_world_despawn(rig.server, cars, 1));
     RUN_UNTIL(&rig, shown_count(&rig) == 1);
 
@@ -120,7 +130,8 @@ static void arrays_of_entities_reach_the_display(void) {
 
 static NcWorldEvent next_request(Rig *rig) {
     NcWorldEvent event;
-    RUN_UNTIL(rig, nc_world_poll(rig->server, &event) == NC_STATUS_OK && event.kind != NC_WORLD_EVENT_KIND_NONE);
+    RUN_UNTIL(rig, nc_world_poll(rig->server, &event) == NC_STATUS_OK &&
+                       event.kind != NC_WORLD_EVENT_KIND_NONE);
     return event;
 }
 

@@ -7,7 +7,8 @@
 
 void expect(int holds, const char *what, const char *file, int line) {
     if (!holds) {
-        fprintf(stderr, "%s:%d: expected %s\nthe last error: %s\n", file, line, what, nc_last_error());
+        fprintf(stderr, "%s:%d: expected %s\nthe last error: %s\n", file, line, what,
+                nc_last_error());
         exit(EXIT_FAILURE);
     }
 }
@@ -48,6 +49,13 @@ Rig rig_create(NcProtocol *protocol) {
     return rig;
 }
 
+void rig_enable_prediction(const Rig *rig) {
+    OK(nc_world_enable(rig->server, NULL));
+    OK(nc_input_enable(rig->server, NULL));
+    OK(nc_display_enable(rig->client, NULL));
+    OK(nc_prediction_enable(rig->client, NULL));
+}
+
 void rig_start(Rig *rig, const NcServerConfig *server, const NcClientConfig *client) {
     OK(nc_start_server(rig->server, rig->transports[SERVER], server));
     OK(nc_start_client(rig->client, rig->transports[CLIENT], client));
@@ -55,13 +63,15 @@ void rig_start(Rig *rig, const NcServerConfig *server, const NcClientConfig *cli
 
 void rig_connect(Rig *rig) {
     rig_start(rig, NULL, NULL);
-    RUN_UNTIL(rig, rig->seen[SERVER][NC_EVENT_KIND_CLIENT_CONNECTED] && rig->seen[CLIENT][NC_EVENT_KIND_CONNECTED]);
+    RUN_UNTIL(rig, rig->seen[SERVER][NC_EVENT_KIND_CLIENT_CONNECTED] &&
+                       rig->seen[CLIENT][NC_EVENT_KIND_CONNECTED]);
 }
 
 static void read_events(Rig *rig, int side, NcService *service) {
     NcEvent event;
     OK(nc_receive(service, rig->now_ns));
-    for (OK(nc_poll(service, &event)); event.kind != NC_EVENT_KIND_NONE; OK(nc_poll(service, &event))) {
+    for (OK(nc_poll(service, &event)); event.kind != NC_EVENT_KIND_NONE;
+         OK(nc_poll(service, &event))) {
         rig->seen[side][event.kind]++;
         if (event.kind == NC_EVENT_KIND_MESSAGE && event.message == NOTE) {
             rig->note[side] = *(const Note *)event.value;

@@ -9,10 +9,10 @@
 #define FAILS(call, status, words) EXPECT((call) == (status) && error_has(words))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 // Runs frames until the condition holds, for at most 20 s.
-#define RUN_UNTIL(rig, condition)                             \
-    for (int frames = 0; !(condition); frames++) {            \
+#define RUN_UNTIL(rig, condition)                              \
+    for (int frames = 0; !(condition); frames++) {             \
         expect(frames < 2000, #condition, __FILE__, __LINE__); \
-        rig_frame(rig);                                       \
+        rig_frame(rig);                                        \
     }
 
 enum { FRAME_NS = 10000000, SERVER = 0, CLIENT = 1, NOTE = 1 };
@@ -46,6 +46,7 @@ NcSlice text(const char *string);
 NcProtocol *make_protocol(void);
 // Two stopped services, with transports in memory. It destroys the protocol.
 Rig rig_create(NcProtocol *protocol);
+void rig_enable_prediction(const Rig *rig);
 void rig_start(Rig *rig, const NcServerConfig *server, const NcClientConfig *client);
 void rig_connect(Rig *rig);
 void rig_frame(Rig *rig);

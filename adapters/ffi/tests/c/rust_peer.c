@@ -46,17 +46,20 @@ typedef struct {
 
 static const NcField at[] = {{"0", NC_TYPE_CLIENT, .offset = offsetof(Aim, as)}};
 static const NcField along[] = {{"way", NC_TYPE_HALF3, .offset = offsetof(Aim, as)}};
-static const NcField aims[] = {{.name = "Nowhere"}, {.name = "At", NC_PARTS(at)}, {.name = "Along", NC_PARTS(along)}};
+static const NcField aims[] = {
+    {.name = "Nowhere"}, {.name = "At", NC_PARTS(at)}, {.name = "Along", NC_PARTS(along)}};
 static const NcField stop[] = {{.kind = NC_TYPE_U16}};
 
 static void add_messages(NcProtocol *protocol) {
-    static const NcField number[] = {{NC_MEMBER(MaybeNumber, value, NC_TYPE_U64), .flags = NC_FIELD_VARINT}};
+    static const NcField number[] = {
+        {NC_MEMBER(MaybeNumber, value, NC_TYPE_U64), .flags = NC_FIELD_VARINT}};
     static const NcField aim[] = {{.kind = NC_TYPE_ENUM, .size = sizeof(Aim), NC_PARTS(aims)}};
     static const NcField fields[] = {
         {NC_MEMBER(Order, is_urgent, NC_TYPE_BOOL)},
         {NC_MEMBER(Order, small, NC_TYPE_I8), .bits = 5},
         {NC_MEMBER(Order, count, NC_TYPE_OPTION), .size = sizeof(MaybeNumber), NC_PARTS(number)},
-        {NC_MEMBER(Order, place, NC_TYPE_F32), .array_length = 2, .min = -8, .max = 8, .precision = 0.5},
+        {NC_MEMBER(Order, place, NC_TYPE_F32), .array_length = 2, .min = -8, .max = 8,
+         .precision = 0.5},
         {NC_MEMBER(Order, name, NC_TYPE_CHARS), .size = 16, .max_length = 15},
         {NC_MEMBER(Order, aims, NC_TYPE_LIST), NC_PARTS(aim)},
         {NC_MEMBER(Order, bytes, NC_TYPE_BYTES)},
@@ -64,7 +67,8 @@ static void add_messages(NcProtocol *protocol) {
         {NC_MEMBER(Order, tick, NC_TYPE_TICK)},
     };
     const NcMessageType order = {sizeof order, ORDER, NC_STRUCT(Order, fields)};
-    const NcMessageType whole_enum = {sizeof whole_enum, AIM, NC_STRUCT(Aim, aims), .direction = NC_DIRECTION_TO_CLIENT, .is_enum = 1};
+    const NcMessageType whole_enum = {sizeof whole_enum, AIM, NC_STRUCT(Aim, aims),
+                                      .direction = NC_DIRECTION_TO_CLIENT, .is_enum = 1};
     OK(nc_protocol_add_message(protocol, &order));
     OK(nc_protocol_add_message(protocol, &whole_enum));
     OK(nc_protocol_add_payload(protocol, NC_MESSAGE_TRAFFIC_BATCH));
@@ -77,31 +81,36 @@ static void add_entities(NcProtocol *protocol) {
         {NC_MEMBER(Load, share, NC_TYPE_F64)},
     };
     static const NcField fields[] = {
-        {NC_MEMBER(Cargo, loads, NC_TYPE_STRUCT), .size = sizeof(Load), .array_length = 2, NC_PARTS(load)},
+        {NC_MEMBER(Cargo, loads, NC_TYPE_STRUCT), .size = sizeof(Load), .array_length = 2,
+         NC_PARTS(load)},
         {NC_MEMBER(Cargo, mood, NC_TYPE_ENUM), .size = 1, NC_PARTS(moods)},
         {NC_MEMBER(Cargo, heading, NC_TYPE_ANGLE)},
         {NC_MEMBER(Cargo, route, NC_TYPE_LIST), .max_length = 64, NC_PARTS(stop)},
         {NC_MEMBER(Cargo, aim, NC_TYPE_ENUM), .size = sizeof(Aim), NC_PARTS(aims)},
         {NC_MEMBER(Cargo, trailer, NC_TYPE_ENTITY)},
     };
-    const NcComponentType cargo = {sizeof cargo, CARGO, NC_STRUCT(Cargo, fields), .strategy = NC_STRATEGY_OWNER_AUTHORITATIVE};
+    const NcComponentType cargo = {sizeof cargo, CARGO, NC_STRUCT(Cargo, fields),
+                                   .strategy = NC_STRATEGY_OWNER_AUTHORITATIVE};
     const NcPrefab truck = {sizeof truck, TRUCK, .name = "truck"};
     OK(nc_protocol_add_component(protocol, &cargo));
     OK(nc_protocol_add_prefab(protocol, &truck));
     OK(nc_protocol_add_character(protocol));
+    OK(nc_protocol_add_character_parts(protocol));
 }
 
 // Checks a message, and sends an order back as it came.
 static void take(NcService *client, const NcEvent *event) {
     if (event->message == AIM) {
-        EXPECT(((const Aim *)event->value)->tag == 1 && ((const Aim *)event->value)->as.client == 4);
+        EXPECT(((const Aim *)event->value)->tag == 1 &&
+               ((const Aim *)event->value)->as.client == 4);
     } else if (event->message == NC_MESSAGE_TRAFFIC_BATCH) {
         const NcTrafficBatch *batch = event->value;
         EXPECT(batch->count == 2 && batch->vehicles[1].id == 8);
     } else {
         const Order *order = event->value;
         const Aim *aim = order->aims.items;
-        EXPECT(order->is_urgent && order->small == -3 && order->count.has_value && order->count.value == 300);
+        EXPECT(order->is_urgent && order->small == -3 && order->count.has_value &&
+               order->count.value == 300);
         EXPECT(order->place[1] == -8 && strcmp(order->name, "bus") == 0 && order->tick == 70000);
         EXPECT(order->aims.count == 2 && aim[0].tag == 0 && aim[1].as.way[2] == 3);
         EXPECT(order->bytes.count == 2 && ((const uint16_t *)order->stops.items)[1] == 600);
@@ -117,7 +126,8 @@ static int return_cargo(NcService *client) {
     OK(nc_display_entities(client, &truck, 1, &count));
     if (count == 0) return 0;
     OK(nc_display_get(client, CARGO, &truck, 1, &cargo, sizeof cargo, NULL));
-    EXPECT(cargo.loads[0].tons == -5 && cargo.loads[1].share == 0.1 && cargo.mood == 1 && cargo.heading == 45);
+    EXPECT(cargo.loads[0].tons == -5 && cargo.loads[1].share == 0.1 && cargo.mood == 1 &&
+           cargo.heading == 45);
     EXPECT(cargo.route.count == 3 && cargo.aim.as.client == 4 && cargo.trailer == truck);
     OK(nc_display_propose(client, CARGO, &truck, 1, &cargo, sizeof cargo));
     return 1;

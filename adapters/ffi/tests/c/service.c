@@ -12,7 +12,8 @@ static void messages_travel_both_ways_and_are_counted(void) {
     Rig rig = rig_create(make_protocol());
     rig_connect(&rig);
     const Note up = {7}, down = {8}, unheard = {9};
-    NcRoute route = {sizeof route, NC_SERVER, .has_channel = 1, .lane = 3, .delivery = NC_DELIVERY_SEQUENCED};
+    NcRoute route = {sizeof route, NC_SERVER, .has_channel = 1, .lane = 3,
+                     .delivery = NC_DELIVERY_SEQUENCED};
     OK(nc_send_routed(rig.client, &route, NOTE, &up, sizeof up));
     OK(nc_send(rig.server, NC_ALL_CLIENTS, NOTE, &down, sizeof down));
     route = (NcRoute){sizeof route, NC_ALL_CLIENTS, .except = rig.client_id};
@@ -20,11 +21,13 @@ static void messages_travel_both_ways_and_are_counted(void) {
     rig_run(&rig, 10);
     const NcEvent *event = &rig.note_event[SERVER];
     EXPECT(rig.note[SERVER].number == 7 && rig.note[CLIENT].number == 8);
-    EXPECT(event->peer == rig.client_id && event->lane == 3 && event->delivery == NC_DELIVERY_SEQUENCED);
+    EXPECT(event->peer == rig.client_id && event->lane == 3 &&
+           event->delivery == NC_DELIVERY_SEQUENCED);
 
     FAILS(nc_send(rig.server, 99, NOTE, &up, sizeof up), NC_STATUS_NOT_FOUND, "client 99");
     FAILS(nc_send(rig.client, NC_SERVER, 5, &up, sizeof up), NC_STATUS_NOT_FOUND, "id 5");
-    FAILS(nc_send(rig.client, NC_SERVER, NOTE, &up, 2), NC_STATUS_INVALID_ARGUMENT, "takes 4 bytes");
+    FAILS(nc_send(rig.client, NC_SERVER, NOTE, &up, 2), NC_STATUS_INVALID_ARGUMENT,
+          "takes 4 bytes");
 
     NcConnectionStats stats;
     NcMessageTraffic traffic;
@@ -33,7 +36,8 @@ static void messages_travel_both_ways_and_are_counted(void) {
     OK(nc_connection_stats(rig.client, NC_SERVER, &stats, sizeof stats));
     EXPECT(stats.is_encrypted && stats.sent.count > 0 && stats.round_trip_ms > 0);
     OK(nc_message_traffic(rig.server, rig.client_id, &traffic, 1, &count));
-    EXPECT(strcmp(traffic.name, "Note") == 0 && traffic.sent.count == 1 && traffic.received.bytes == 6);
+    EXPECT(strcmp(traffic.name, "Note") == 0 && traffic.sent.count == 1 &&
+           traffic.received.bytes == 6);
     EXPECT(nc_clients(rig.server, NULL, 0, &count) == NC_STATUS_BUFFER_TOO_SMALL && count == 1);
     OK(nc_clients(rig.server, &client, 1, &count));
     EXPECT(client == info_of(rig.client).client && info_of(rig.client).tick_rate_hz == 20);
@@ -75,7 +79,8 @@ static void tickets_and_the_game_decide_who_joins(void) {
     Rig rig = present_ticket(UINT32_MAX);
     NcClientInfo info;
     OK(nc_client_info(rig.server, rig.client_id, &info, sizeof info));
-    EXPECT(info.account == 42 && info.user_data_bytes == 4 && memcmp(info.join_data, "Ada", 3) == 0);
+    EXPECT(info.account == 42 && info.user_data_bytes == 4 &&
+           memcmp(info.join_data, "Ada", 3) == 0);
     OK(nc_accept(rig.server, rig.client_id));
     RUN_UNTIL(&rig, rig.seen[CLIENT][NC_EVENT_KIND_CONNECTED]);
     rig_destroy(&rig);
@@ -95,7 +100,8 @@ static void a_host_hears_itself_and_stops(void) {
     NcServerConfig config;
     OK(nc_server_config_default(&config, sizeof config));
     config.tick_rate_hz = 0;
-    FAILS(nc_start_host(rig.server, rig.transports[SERVER], &config, NULL), NC_STATUS_INVALID_ARGUMENT, "tick_rate_hz");
+    FAILS(nc_start_host(rig.server, rig.transports[SERVER], &config, NULL),
+          NC_STATUS_INVALID_ARGUMENT, "tick_rate_hz");
     OK(nc_start_host(rig.server, rig.transports[SERVER], NULL, NULL));
     FAILS(nc_add_transport(rig.server, rig.transports[SERVER]), NC_STATUS_INVALID_STATE, "used up");
     const Note note = {3};

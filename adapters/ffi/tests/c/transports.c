@@ -27,7 +27,9 @@ static void a_socket_carries_a_session(NcSocket socket, const char *scheme, cons
     OK(nc_transport_listen(socket, "127.0.0.1:0", NULL, &rig.transports[SERVER]));
     OK(nc_transport_port(rig.transports[SERVER], &port));
     snprintf(address, sizeof address, "%s127.0.0.1:%d", scheme, port);
-    EXPECT(nc_transport_listen(socket, address + strlen(scheme), NULL, &second) == NC_STATUS_SYSTEM && !second);
+    EXPECT(nc_transport_listen(socket, address + strlen(scheme), NULL, &second) ==
+               NC_STATUS_SYSTEM &&
+           !second);
     OK(nc_transport_connect(socket, address, NULL, &rig.transports[CLIENT]));
     exchange_a_note(&rig);
 
@@ -62,10 +64,12 @@ typedef struct End {
     int is_dead, destroyed;
 } End;
 
-static int32_t receive(void *user, uint64_t now_ns, uint8_t *buffer, size_t capacity, size_t *count, uint64_t *from) {
+static int32_t receive(void *user, uint64_t now_ns, uint8_t *buffer, size_t capacity, size_t *count,
+                       uint64_t *from) {
     End *end = user;
     EXPECT(capacity == DATAGRAM_BYTES);
-    EXPECT(nc_flush(end->service, now_ns) == NC_STATUS_BUSY && nc_service_destroy(end->service) == NC_STATUS_BUSY);
+    EXPECT(nc_flush(end->service, now_ns) == NC_STATUS_BUSY &&
+           nc_service_destroy(end->service) == NC_STATUS_BUSY);
     if (end->is_dead) return -5;
     if (end->read == end->written) return NC_ARRIVAL_NONE;
     const size_t slot = end->read++ % SLOTS;
@@ -89,8 +93,9 @@ static void callbacks_make_a_transport(void) {
     for (int side = 0; side < 2; side++) {
         ends[side].other = &ends[1 - side];
         ends[side].service = side == SERVER ? rig.server : rig.client;
-        const NcTransportCallbacks callbacks = {sizeof callbacks, DATAGRAM_BYTES, side == SERVER,
-            .user = &ends[side], .receive = receive, .send = send, .destroy = destroy};
+        const NcTransportCallbacks callbacks = {
+            sizeof callbacks,   DATAGRAM_BYTES, side == SERVER,    .user = &ends[side],
+            .receive = receive, .send = send,   .destroy = destroy};
         OK(nc_transport_from_callbacks(&callbacks, &rig.transports[side]));
     }
     exchange_a_note(&rig);

@@ -71,7 +71,8 @@ static void bits_that_stand_for_nothing_are_not_sent(void) {
     const NcTrafficBatch batch = {1, &vehicle, 1};
     uint8_t bytes[MAX_BYTES];
     size_t count;
-    FAILS(nc_message_encode(protocol, NC_MESSAGE_TRAFFIC_BATCH, &batch, sizeof batch, bytes, sizeof bytes, &count),
+    FAILS(nc_message_encode(protocol, NC_MESSAGE_TRAFFIC_BATCH, &batch, sizeof batch, bytes,
+                            sizeof bytes, &count),
           NC_STATUS_INVALID_VALUE, "range");
 }
 
