@@ -39,7 +39,7 @@ fn add_components(
             let kind = dice.pick(&[
                 Bool, Bool, integer, integer, integer, quantized, F32, F64, Angle, Rotation, Entity,
             ]);
-            let mut options = FieldOptions::named(&field.to_string());
+            let mut options = FieldOptions::named(field.to_string());
             options.press = is_input && kind == Bool && dice.chance(0.6);
             if !is_input {
                 options.audience =
