@@ -46,7 +46,7 @@ fn kind(field: &Json) -> FieldKind {
         ["min", "max", "precision", "limit"].map(|key| field[key].as_f64().unwrap_or_default());
     let max_bytes = limit as usize;
     match field["kind"].as_str().unwrap() {
-        "bool" | "press" => FieldKind::Bool,
+        "bool" => FieldKind::Bool,
         "integer" => FieldKind::Integer { min: min as i128, max: max as i128 },
         "quantized" => FieldKind::Quantized(Quantizer::new(min, max, precision).unwrap()),
         "f32" => FieldKind::F32,
@@ -63,19 +63,17 @@ fn kind(field: &Json) -> FieldKind {
 }
 
 fn registry() -> Registry {
-    use Strategy::{Authoritative, Input, Interpolated, OwnerAuthoritative, Predicted};
+    use Strategy::{Authoritative, Interpolated, OwnerAuthoritative, Predicted};
     let mut registry = Registry::new();
     for component in list(&VECTORS["components"]).iter().filter(|each| number(&each["id"]) & 1 == 0)
     {
-        let strategy = [Authoritative, Interpolated, Predicted, OwnerAuthoritative, Input]
+        let strategy = [Authoritative, Interpolated, Predicted, OwnerAuthoritative]
             [number(&component["strategy"]) as usize];
         let mut schema = Schema::new(component_id(component), "", strategy);
         for field in list(&component["fields"]) {
             let mut options = FieldOptions::named(field["name"].as_str().unwrap());
-            options.audience =
-                [Audience::Everyone, Audience::Owner, Audience::Others, Audience::Predictors]
-                    [number(&field["audience"]) as usize];
-            options.press = field["kind"] == "press";
+            options.audience = [Audience::Everyone, Audience::Owner, Audience::Others]
+                [number(&field["audience"]) as usize];
             schema.add_field(&options, kind(field)).unwrap();
         }
         registry.add_schema(schema).unwrap();
