@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use netcore::Tick;
 use netcore::prediction::Step;
-use netcore::replication::{EntityId, FieldReader, Prefab, PrefabId, Registry, Replicated, Value};
+use netcore::replication::{
+    EntityId, FieldReader, Prefab, PrefabId, Registry, Replicated, Schema, Value,
+};
 use netcore::wire::Angle16;
 use serde_json::{Value as Json, json};
 
@@ -209,5 +211,28 @@ fn a_client_drops_an_invalid_state_whole() {
             to_json(own.values(own.controlled().unwrap(), Tank::ID)),
             first["entities"][0]["components"]["6"]
         );
+    }
+}
+
+#[test]
+fn presses_and_fields_for_predictors_have_the_specified_layouts() {
+    #[derive(Replicated)]
+    #[replicated(id = 5, input)]
+    struct Jump {
+        #[replicated(press)]
+        jump: bool,
+    }
+
+    #[derive(Replicated)]
+    #[replicated(id = 6, predicted)]
+    struct Speed {
+        #[replicated(predictors_only, tolerance = 1)]
+        speed: f32,
+    }
+
+    // Replication's tests show that a schema's layout is what the catalog carries.
+    for (index, schema) in [Schema::of::<Jump>(), Schema::of::<Speed>()].iter().enumerate() {
+        let layout = cases("layouts")[index]["layout"].as_str().unwrap();
+        assert!(format!("{schema:?}").contains(layout), "{schema:?}");
     }
 }
