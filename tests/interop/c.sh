@@ -13,13 +13,14 @@ if ((${#missing[@]})); then
 fi
 
 # With the whole workspace, the dependencies have the features of its tests, and none is built twice.
-read -ra packages <<<"${CARGO_PACKAGES:---workspace}"
-cargo build --locked "${packages[@]}" --lib --example c_peer
+cargo build --locked --workspace --lib --example c_peer
 libraries=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
 build=$libraries/c
 
 cmake -S adapters/ffi/tests/c -B "$build" -DNETCORE_LIBRARY_DIR="$libraries" -DCMAKE_BUILD_TYPE=Debug
 cmake --build "$build" --parallel 2
-cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability --inline-suppr \
+# A callback cannot make its `user` const, since the header gives its type.
+cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
+    --inline-suppr --suppress='constParameter*' \
     -I adapters/ffi/include -I "$build" adapters/ffi/examples/c adapters/ffi/tests/c "$build/quick_start.c"
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel 2

@@ -83,7 +83,7 @@ fn main() -> Outcome {
     for _ in 0..WARMING_FRAMES + FRAMES {
         host.frame();
         times_us[1].push(time_us(|| {
-            ok(unsafe { read(host.service, in_c.as_mut_ptr(), COUNT, &mut count) })
+            ok(unsafe { read(host.service, in_c.as_mut_ptr(), COUNT, &raw mut count) })
         }));
         native.frame(host.now_ns)?;
         in_rust.clear();

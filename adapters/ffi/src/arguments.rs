@@ -147,6 +147,8 @@ pub(crate) unsafe fn choose<E: Copy, T: Copy>(
 
 /// A `#[repr(C)]` struct that begins with its size as a `u32`, and may grow at its end.
 ///
+/// A new member must lie beyond the old size: an older caller's padding holds anything.
+///
 /// # Safety
 /// If it is an input, any bytes must be a value of it.
 pub(crate) unsafe trait Tagged: Copy {

@@ -140,6 +140,7 @@ impl Shape {
             }
         };
         require(self.end() <= MAX_STRUCT_BYTES, "a struct is at most 16 MiB")?;
+        require(self.size > 0 || self.array_length.is_none(), "an array's items need a `size`")?;
         require(self.flags < 2 * NC_FIELD_PRESS, "`flags` has an unknown switch")?;
         match (self.kind, &self.parts[..]) {
             (NcType::Struct, parts) => lie_within(parts, 0),

@@ -38,8 +38,11 @@ add_executable(suite ${sources} vectors.inc)
 target_compile_definitions(suite PRIVATE _POSIX_C_SOURCE=200809L PEER="${peer}")
 target_link_libraries(suite netcore::shared m)
 
+set(valgrind valgrind --quiet --error-exitcode=1 --leak-check=full --read-inline-info=no)
+# On a service that never started, optimised Rust tests the inside of an absent `Option` and then
+# discards the answer, which valgrind cannot tell from a use.
+set(nulls_options --undef-value-errors=no)
 foreach(program race quick_start nulls suite)
-    add_test(NAME ${program}
-        COMMAND valgrind --quiet --error-exitcode=1 --leak-check=full $<TARGET_FILE:${program}>)
+    add_test(NAME ${program} COMMAND ${valgrind} ${${program}_options} $<TARGET_FILE:${program}>)
     set_tests_properties(${program} PROPERTIES TIMEOUT 600)
 endforeach()

@@ -35,6 +35,7 @@ static void a_bad_field_is_refused(void) {
     is_refused((NcField){.kind = NC_TYPE_BOOL, .max = 1}, "only a number has a range");
     is_refused((NcField){.kind = NC_TYPE_LIST}, "needs one part");
     is_refused((NcField){.kind = NC_TYPE_ENUM}, "no variant");
+    is_refused((NcField){.kind = NC_TYPE_STRUCT, .array_length = UINT32_MAX}, "need a `size`");
     is_refused(endless[0], "nested too deeply");
 }
 
