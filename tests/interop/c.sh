@@ -21,6 +21,6 @@ cmake -S adapters/ffi/tests/c -B "$build" -DNETCORE_LIBRARY_DIR="$libraries" -DC
 cmake --build "$build" --parallel 2
 # A callback cannot make its `user` const, since the header gives its type.
 cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
-    --inline-suppr --suppress='constParameter*' \
+    --inline-suppr --suppress=constParameter --suppress=constParameterCallback \
     -I adapters/ffi/include -I "$build" adapters/ffi/examples/c adapters/ffi/tests/c "$build/quick_start.c"
 ctest --test-dir "$build" --output-on-failure --no-tests=error --parallel 2
