@@ -5,7 +5,7 @@ use std::time::Duration;
 use netcore::replication::{Axis, ReplicationClient};
 
 use crate::measure::{SETTLING_S, percentile};
-use crate::ours::{Braking, Identity, Session, Setup, Signal};
+use crate::ours::{Braking, Identity, Session, Setup, Signal, wire_bytes};
 use crate::script::{Script, Step};
 
 const FRAME: Duration = Duration::from_millis(2);
@@ -48,7 +48,7 @@ pub fn accuracy(script: &Script, setup: Setup) -> Accuracy {
         if totals.len() == next_played {
             let client = session.server.service.clients().next().unwrap();
             totals.push((
-                session.wire_bytes(),
+                wire_bytes(&session.server.service),
                 session.server.replica.stats(client).unwrap().records,
             ));
         }

@@ -5,6 +5,8 @@ mod measure;
 mod ours;
 #[cfg(feature = "peer")]
 mod peer;
+#[cfg(feature = "peer")]
+mod plugin;
 mod runs;
 mod scaling;
 mod script;
@@ -144,6 +146,8 @@ fn time(script: &Script, options: &Options) {
     }
     row("netcore, 1 cm", &ours(Setup { tolerance_m: 0.01, ..DEFAULT }));
     row("netcore, 10 cm, 5% loss, 100 ms", &ours(Setup { link: link(0.05, seed), ..DEFAULT }));
+    #[cfg(feature = "peer")]
+    row("netcore's Bevy plugin, 10 cm", &|clients| plugin::cost(script, clients));
     #[cfg(feature = "peer")]
     row("bevy_replicon, 1 cm", &|clients| peer::cost(script, clients));
 }

@@ -9,7 +9,8 @@ use netcore::replication::{
 };
 use netcore::time::TickRate;
 use netcore::transport::{LinkConditions, MemoryNetwork, Simulated};
-use netcore::{Instant, NetworkService, Protocol, Seed, ServerConfig};
+use netcore::{Instant, Network, NetworkService, Protocol, Seed, ServerConfig};
+use netcore_city::Row;
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 use crate::measure::cpu_us;
@@ -20,7 +21,7 @@ const IP_AND_UDP_HEADER_BYTES: u64 = 28;
 const MOVER: PrefabId = PrefabId::new(0);
 const LIGHT: PrefabId = PrefabId::new(1);
 
-#[derive(Replicated)]
+#[derive(Replicated, PartialEq)]
 #[replicated(id = 1)]
 pub struct Identity {
     pub id: u32,
@@ -28,11 +29,17 @@ pub struct Identity {
     model: u8,
 }
 
-#[derive(Replicated)]
+impl Identity {
+    pub fn of(row: &Row) -> Self {
+        Self { id: row.id, kind: row.kind as u8, model: row.model }
+    }
+}
+
+#[derive(Replicated, PartialEq)]
 #[replicated(id = 2)]
 pub struct Braking(pub bool);
 
-#[derive(Replicated)]
+#[derive(Replicated, PartialEq)]
 #[replicated(id = 3)]
 pub struct Signal(#[replicated(min = 0, max = 4)] pub u8);
 
@@ -90,12 +97,7 @@ impl Session {
         let mut config = ServerConfig::default();
         (config.max_clients, config.tick_rate) = (setup.clients, rate);
         let is_playing = recording.is_some();
-        let tape = Tape {
-            inner: network.server(),
-            recording: recording.unwrap_or_default(),
-            is_playing,
-            datagram: Vec::new(),
-        };
+        let tape = Tape::new(network.server(), recording);
         service.start_server(tape, config).unwrap();
         let server = Server {
             service,
@@ -138,17 +140,12 @@ impl Session {
     pub fn serve(&mut self, step: Option<&Step>) -> f64 {
         cpu_us(|| self.server.frame(self.now, step))
     }
+}
 
-    /// All that the server has sent, as it would be on the wire.
-    pub fn wire_bytes(&self) -> u64 {
-        let sent = self
-            .server
-            .service
-            .clients()
-            .filter_map(|client| self.server.service.stats(client))
-            .map(|stats| stats.sent);
-        sent.map(|sent| sent.bytes + sent.count * IP_AND_UDP_HEADER_BYTES).sum()
-    }
+/// All that a server has sent, as it would be on the wire.
+pub fn wire_bytes(server: &Network) -> u64 {
+    let sent = server.clients().filter_map(|client| server.stats(client)).map(|stats| stats.sent);
+    sent.map(|sent| sent.bytes + sent.count * IP_AND_UDP_HEADER_BYTES).sum()
 }
 
 impl Server {
@@ -188,9 +185,7 @@ impl Server {
         let Self { replica, entities, lights, .. } = self;
         for row in &step.spawned {
             let entity = *entities[row.id as usize].insert(replica.spawn(MOVER).unwrap());
-            replica
-                .set(entity, &Identity { id: row.id, kind: row.kind as u8, model: row.model })
-                .unwrap();
+            replica.set(entity, &Identity::of(row)).unwrap();
             replica.set(entity, &Braking(row.braking)).unwrap();
         }
         let entity = |id: u32| entities[id as usize].unwrap();

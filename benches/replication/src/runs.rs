@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::measure::{Cost, SETTLING_S, Samples, bytes_held_by, cpu_us};
-use crate::ours::{Session, Setup};
+use crate::ours::{Session, Setup, wire_bytes};
 use crate::script::Script;
 use crate::tape::{Recording, Tape};
 
@@ -53,7 +53,7 @@ fn play(script: &Script, session: &mut Session) -> Samples {
             session.clients.iter_mut().for_each(|client| client.frame(session.now, &mut poses))
         });
         if number < SETTLING_S * script.tick_rate_hz as usize {
-            bytes_at_start = session.wire_bytes();
+            bytes_at_start = wire_bytes(&session.server.service);
         } else {
             samples.server_us.push(server_us);
             samples.server_for_clients_us.push(session.server.for_clients_us);
@@ -61,5 +61,5 @@ fn play(script: &Script, session: &mut Session) -> Samples {
             samples.client_us.push(client_us);
         }
     }
-    Samples { bytes: session.wire_bytes() - bytes_at_start, ..samples }
+    Samples { bytes: wire_bytes(&session.server.service) - bytes_at_start, ..samples }
 }

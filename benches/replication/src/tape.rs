@@ -8,11 +8,19 @@ use netcore::{Instant, Transport};
 pub type Recording = VecDeque<(Instant, Peer, Vec<u8>)>;
 
 pub struct Tape {
-    pub inner: MemoryTransport,
+    inner: MemoryTransport,
     pub recording: Recording,
-    pub is_playing: bool,
+    is_playing: bool,
     /// The last datagram played, or the last one sent, as a socket would have to copy it.
-    pub datagram: Vec<u8>,
+    datagram: Vec<u8>,
+}
+
+impl Tape {
+    /// Plays the recording, or without one makes one.
+    pub fn new(inner: MemoryTransport, recording: Option<Recording>) -> Self {
+        let is_playing = recording.is_some();
+        Self { inner, recording: recording.unwrap_or_default(), is_playing, datagram: Vec::new() }
+    }
 }
 
 impl Transport for Tape {
