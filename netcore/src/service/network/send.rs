@@ -8,7 +8,7 @@ use crate::service::{
 /// Sending. A message is queued at once, and leaves at the next flush.
 ///
 /// Unreliable messages that the budget has no room for at that flush are dropped, last first. An
-/// [optional](Message::OPTIONAL) message is left out, without an error, for a peer that lacks it.
+/// [optional](crate::Message::OPTIONAL) message is left out, without an error, for a peer that lacks it.
 impl Network {
     /// Sends to the server. What is sent while connecting waits, and arrives once the client is in.
     #[inline]
