@@ -26,11 +26,16 @@ pub(super) enum Driver {
 }
 
 impl Control {
-    fn new(entity: EntityId, driver: Driver, format: &Format) -> Self {
-        let mut held = format.blank.clone();
+    /// It takes over the storage of `old`, so that getting into a vehicle allocates nothing.
+    fn new(entity: EntityId, driver: Driver, format: &Format, old: Option<Self>) -> Self {
+        let (mut held, mut applied, mut resolved) =
+            old.map(|old| (old.held, old.applied, old.resolved)).unwrap_or_default();
+        held.clone_from(&format.blank);
         format.set_view_delay(&mut held, 1.0);
-        let applied = vec![0; format.press_count()];
-        Self { entity, driver, resolved: held.clone(), held, applied, has_input: false }
+        applied.clear();
+        applied.resize(format.press_count(), 0);
+        resolved.clone_from(&held);
+        Self { entity, driver, held, applied, resolved, has_input: false }
     }
 
     pub(super) fn input(&self) -> Option<&[u64]> {
@@ -64,9 +69,10 @@ impl PredictionServer {
         if self.controlled(client) == entity {
             return Ok(());
         }
-        self.controlled(client).into_iter().chain(entity).for_each(|entity| self.release(entity));
+        let old = self.controlled(client).and_then(|old| self.remove_control(old));
         if let Some(entity) = entity {
-            self.add_control(entity, Driver::Client(client));
+            self.release(entity);
+            self.add_control(entity, Driver::Client(client), old);
             let pilot = self.pilots.entry(client);
             pilot
                 .or_insert_with(|| Pilot::new(&self.format, &self.config))
@@ -104,12 +110,17 @@ impl PredictionServer {
 
     /// Leaves an entity without input, whether a client controlled it or the server drove it.
     pub fn release(&mut self, entity: EntityId) {
-        if let Ok(index) = find_control(&self.controls, entity)
-            && let Driver::Client(client) = self.controls.remove(index).driver
+        self.remove_control(entity);
+    }
+
+    fn remove_control(&mut self, entity: EntityId) -> Option<Control> {
+        let control = self.controls.remove(find_control(&self.controls, entity).ok()?);
+        if let Driver::Client(client) = control.driver
             && let Some(pilot) = self.pilots.get_mut(&client)
         {
             pilot.take_control(None);
         }
+        Some(control)
     }
 
     /// Ends the control of entities that are gone, or that have changed hands.
@@ -163,7 +174,7 @@ impl PredictionServer {
         input: (ComponentId, Write<'_>),
     ) -> Result<(), ReplicationError> {
         let found = find_control(&self.controls, entity);
-        let index = found.unwrap_or_else(|_| self.add_control(entity, Driver::Server));
+        let index = found.unwrap_or_else(|_| self.add_control(entity, Driver::Server, None));
         let Control { driver: Driver::Server, held, applied, .. } = &mut self.controls[index]
         else {
             return Err(ReplicationError::Invalid("a client controls the entity"));
@@ -175,9 +186,9 @@ impl PredictionServer {
         outcome
     }
 
-    fn add_control(&mut self, entity: EntityId, driver: Driver) -> usize {
+    fn add_control(&mut self, entity: EntityId, driver: Driver, old: Option<Control>) -> usize {
         let index = self.controls.partition_point(|control| control.entity < entity);
-        self.controls.insert(index, Control::new(entity, driver, &self.format));
+        self.controls.insert(index, Control::new(entity, driver, &self.format, old));
         index
     }
 }

@@ -270,12 +270,7 @@ impl ReplicationServer {
             None => drop(self.discard(entity, Parent::ID)?),
         }
         let world = &mut self.world;
-        if let Some(old) =
-            std::mem::replace(&mut world.entities[handle].parent, above.map(|above| above as u32))
-        {
-            world.children.remove(&(old, handle as u32));
-        }
-        world.children.extend(above.map(|above| (above as u32, handle as u32)));
+        world.set_parent(handle, above.map(|above| above as u32));
         // Its pose is in another space now, and nothing lies between the two.
         world.movers[handle].teleport();
         self.resettle(handle, root, room);
@@ -329,8 +324,10 @@ impl ReplicationServer {
         let presence = &mut self.world.presences[handle];
         (presence.root, presence.room) = (root as u32, room);
         self.world.touch(handle);
-        for child in Vec::from_iter(self.world.children_of(handle)) {
+        let mut first = 0;
+        while let Some(child) = { self.world.children_from(handle, first).next() } {
             self.resettle(child, root, room);
+            first = child + 1;
         }
     }
 }

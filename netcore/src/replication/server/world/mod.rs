@@ -2,7 +2,7 @@
 
 mod commit;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use super::ReplicationConfig;
 use super::grid::Grid;
@@ -36,8 +36,8 @@ pub(super) struct World {
     trails: Vec<Trail>,
     pub(super) histories: Vec<History>,
     pub(super) columns: Vec<StampedColumn>,
-    /// Pairs of a parent's handle and a child's.
-    pub(super) children: BTreeSet<(u32, u32)>,
+    /// Pairs of a parent's handle and a child's, in order. A tree would allocate as they come and go.
+    children: Vec<(u32, u32)>,
     pub(super) placed: BTreeMap<(RoomId, u64), EntityId>,
     /// The entities that have a predicted component, in order.
     pub(super) predicted: Vec<EntityId>,
@@ -130,7 +130,7 @@ impl World {
             trails: Vec::new(),
             histories: Vec::new(),
             columns: registry.components.iter().map(column).collect(),
-            children: BTreeSet::new(),
+            children: Vec::new(),
             placed: BTreeMap::new(),
             predicted: Vec::new(),
             living: 0,
@@ -165,9 +165,24 @@ impl World {
     }
 
     pub(super) fn children_of(&self, handle: usize) -> impl Iterator<Item = usize> {
-        self.children
-            .range((handle as u32, 0)..=(handle as u32, u32::MAX))
-            .map(|&(_, child)| child as usize)
+        self.children_from(handle, 0)
+    }
+
+    /// Those whose handles are `first` or higher.
+    pub(super) fn children_from(&self, handle: usize, first: usize) -> impl Iterator<Item = usize> {
+        let start = self.children.partition_point(|&pair| pair < (handle as u32, first as u32));
+        let pairs = self.children[start..].iter().take_while(move |pair| pair.0 == handle as u32);
+        pairs.map(|&(_, child)| child as usize)
+    }
+
+    pub(super) fn set_parent(&mut self, handle: usize, parent: Option<u32>) {
+        let old = std::mem::replace(&mut self.entities[handle].parent, parent);
+        if let Some(Ok(index)) = old.map(|old| self.children.binary_search(&(old, handle as u32))) {
+            self.children.remove(index);
+        }
+        if let Some(pair) = parent.map(|parent| (parent, handle as u32)) {
+            self.children.insert(self.children.partition_point(|&other| other < pair), pair);
+        }
     }
 
     pub(super) fn spawn(&mut self, prefab_place: usize) -> Result<EntityId, ReplicationError> {
@@ -203,11 +218,9 @@ impl World {
 
     /// Ends one entity, which must have no children left.
     pub(super) fn despawn(&mut self, handle: usize) {
+        self.set_parent(handle, None);
         let entity = &mut self.entities[handle];
         entity.components.release_all(|place, row| self.columns[place].column.release(row));
-        if let Some(parent) = entity.parent.take() {
-            self.children.remove(&(parent, handle as u32));
-        }
         if let Some(placement) = entity.placement {
             self.placed.remove(&(self.presences[handle].room, placement));
         }
