@@ -3,7 +3,7 @@
 use super::blend::Offset;
 use super::{PredictionConfig, PredictionEvent};
 use crate::prediction::snapshot::{Member, Snapshot};
-use crate::replication::pose::{difference, length_squared};
+use crate::replication::pose::{along, difference, length_squared};
 use crate::replication::server::MAX_ANCESTORS;
 use crate::replication::{Axis, EntityId, Pose, PrefabId, ReplicationClient};
 use crate::time::{Instant, Tick, TickRate, TickTime};
@@ -135,7 +135,13 @@ impl Figures {
             let figure = &mut self.figures[index];
             figure.offset = figure.offset.and_then(|offset| offset.faded(seconds, up));
             let track = figure.track.or(figure.before_rollback.take());
-            let Some(track) = track else { continue };
+            let Some(mut track) = track else { continue };
+            if figure.shown.is_none() && track.from == track.to && !display.has_parent(figure.id) {
+                // A first step has no pose before it, and would show a moving entity as standing.
+                let velocity = display.velocity(figure.id).unwrap_or_default();
+                track.from.position =
+                    along(track.to.position, velocity, -1.0 / moment.rate.hertz() as f32);
+            }
             let fraction = moment.stepped.filter(|&(tick, _)| tick == track.tick);
             // One that the newest step has not placed goes by the stream, if that has it.
             let is_on_track =
@@ -145,7 +151,13 @@ impl Figures {
                 track.from.interpolate(track.to, fraction.map_or(1.0, |(_, part)| part), up);
             let switch = match (is_on_track, figure.shown) {
                 (true, None) => {
-                    interpolated.map(|was| (predicted, Offset::apply(figure.offset, was, up)))
+                    // The display has yet to move on by this frame.
+                    let way = difference(track.to.position, track.from.position);
+                    interpolated.map(|mut was| {
+                        was.position =
+                            along(was.position, way, seconds * moment.rate.hertz() as f32);
+                        (predicted, Offset::apply(figure.offset, was, up))
+                    })
                 }
                 (false, Some(was)) => interpolated.map(|actual| (actual, was)),
                 _ => None,

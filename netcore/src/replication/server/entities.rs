@@ -129,6 +129,17 @@ impl ReplicationServer {
         Ok(())
     }
 
+    /// Gives one entity another [`repeats_motion`](crate::replication::Prefab::repeats_motion) than its prefab's.
+    pub fn set_repeats_motion(
+        &mut self,
+        entity: EntityId,
+        repeats: bool,
+    ) -> Result<(), ReplicationError> {
+        let handle = self.world.find(entity)?;
+        self.world.entities[handle].repeats_motion = repeats;
+        Ok(())
+    }
+
     /// The pose that was last set.
     pub fn pose(&self, entity: EntityId) -> Option<Pose> {
         let handle = self.world.find(entity).ok()?;

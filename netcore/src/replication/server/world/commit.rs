@@ -88,7 +88,7 @@ impl World {
     }
 
     fn note_cut(&mut self, handle: usize) {
-        let sends = if self.prefab(handle).repeats_motion { 3 } else { 1 };
+        let sends = if self.entities[handle].repeats_motion { 3 } else { 1 };
         let entity = &mut self.entities[handle];
         entity.motion_sends = sends;
         entity.segments_since_joint =

@@ -73,6 +73,7 @@ pub(super) struct Entity {
     pub(super) earlier_changes_at: [i64; 2],
     /// How many segments ago its motion and its fields changed in one tick.
     pub(super) segments_since_joint: u16,
+    pub(super) repeats_motion: bool,
     /// In how many more ticks each part is sent unasked.
     pub(super) motion_sends: u8,
     pub(super) fields_sends: u8,
@@ -189,10 +190,10 @@ impl World {
         let handle = self
             .free_handle()
             .ok_or(ReplicationError::Full("the server has max_entities entities"))?;
-        let Prefab { motion, relevance, .. } = self.registry.prefabs[prefab_place];
+        let Prefab { motion, relevance, repeats_motion, .. } = self.registry.prefabs[prefab_place];
         let entity = &mut self.entities[handle];
         (entity.generation, entity.placement, entity.parent) = (entity.generation + 1, None, None);
-        entity.segments_since_joint = u16::MAX;
+        (entity.segments_since_joint, entity.repeats_motion) = (u16::MAX, repeats_motion);
         let id = EntityId::new(self.config.origin, entity.generation, handle)
             .expect("a worn-out handle is not freed");
         self.movers[handle] = Mover::new(Some(id), motion);
