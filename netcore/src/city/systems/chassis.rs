@@ -1,5 +1,4 @@
-use super::geometry::{are_within, difference, heading, length_squared};
-use super::schema::{Claim, Leash};
+use super::geometry::{along, heading};
 use crate::city::{VehicleId, VehicleInput};
 use crate::replication::{Pose, Replicated};
 use crate::wire::Angle16;
@@ -75,21 +74,6 @@ impl Chassis {
         self.yaw_rate_degrees_s = (steering * speed_m_s / radius_m).to_degrees();
         self.yaw = Angle16::from_degrees(self.yaw.to_degrees() + self.yaw_rate_degrees_s * seconds);
         self.velocity = heading(self.yaw.to_degrees()).map(|part| part * speed_m_s);
-        self.position =
-            std::array::from_fn(|axis| self.position[axis] + self.velocity[axis] * seconds);
-    }
-
-    /// Moves to where the driver's client claims to be, or as far towards it as the leash allows.
-    pub(super) fn follow(&mut self, claim: Option<Claim>, leash: &mut Leash, seconds: f32) {
-        let Some(claim) = claim.filter(|claim| claim.is_made) else {
-            (self.velocity, leash.is_taut) = ([0.0; 3], false);
-            return;
-        };
-        let (way, most_m) =
-            (difference(claim.position, self.position), leash.max_speed_m_s * seconds);
-        leash.is_taut = !are_within(claim.position, self.position, most_m);
-        let share = if leash.is_taut { most_m / length_squared(way).sqrt() } else { 1.0 };
-        self.position = std::array::from_fn(|axis| self.position[axis] + way[axis] * share);
-        (self.velocity, self.yaw) = (way.map(|metres| metres * share / seconds), claim.yaw);
+        self.position = along(self.position, self.velocity, seconds);
     }
 }

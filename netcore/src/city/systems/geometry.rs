@@ -2,6 +2,10 @@ pub(super) fn difference(to: [f32; 3], from: [f32; 3]) -> [f32; 3] {
     std::array::from_fn(|axis| to[axis] - from[axis])
 }
 
+pub(super) fn along(from: [f32; 3], way: [f32; 3], times: f32) -> [f32; 3] {
+    std::array::from_fn(|axis| from[axis] + way[axis] * times)
+}
+
 pub(super) fn length_squared(vector: [f32; 3]) -> f32 {
     vector.iter().map(|part| part * part).sum()
 }

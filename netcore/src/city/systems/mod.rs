@@ -9,6 +9,7 @@ mod client;
 mod correction;
 mod error;
 mod geometry;
+mod leash;
 mod physics;
 mod player;
 mod schema;

@@ -1,11 +1,11 @@
 //! The step that the server and the predicting clients both run.
 
 use super::Chassis;
-use super::schema::{Claim, DriveInput, Leash, Pedals};
+use super::schema::{Claim, DriveInput, Driver, Leash, Pedals};
 use crate::character::{Character, Contact, Gait, WalkInput};
 use crate::city::VehicleInput;
 use crate::prediction::Step;
-use crate::replication::{EntityId, ReplicationError};
+use crate::replication::{EntityId, Pose, Replicated, ReplicationError};
 
 /// How players move. The server and each client must give the same answers, or players are corrected.
 ///
@@ -23,6 +23,8 @@ pub trait Physics {
     }
 
     /// Drives a player's vehicle for one step. Throttle and steering run from -127 to 127.
+    ///
+    /// One whose driver has gone is driven with the handbrake pulled, until it stands.
     fn drive(&mut self, chassis: &mut Chassis, input: VehicleInput, seconds: f32) {
         chassis.roll(input, seconds);
     }
@@ -45,34 +47,48 @@ pub(super) fn simulate(
 ) -> Result<(), ReplicationError> {
     let own = physics.step(step);
     let seconds = step.seconds();
-    // One entity's failure must not stop the others.
-    let mut outcome = Ok(());
-    let walked = step.each(|step, entity, character: &mut Character| {
-        let (input, gait, before) =
-            (step.input::<WalkInput>(entity), physics.gait(entity), *character);
+    let walked = advance(step, Character::pose, |step, entity, character| {
+        let (input, gait) = (step.input::<WalkInput>(entity), physics.gait(entity));
         character.walk(input.as_ref(), &gait, seconds, |from, motion| {
             physics.slide(entity, from, motion)
         });
-        if let Err(error) = step.set_pose(entity, character.pose()) {
-            (*character, outcome) = (before, outcome.and(Err(error)));
-        }
         Ok(())
     });
-    let driven = step.each(|step, entity, chassis: &mut Chassis| {
-        let before = *chassis;
+    let driven = advance(step, Chassis::pose, |step, entity, chassis| {
         if let Some(mut leash) = step.get::<Leash>(entity) {
-            chassis.follow(step.input::<Claim>(entity), &mut leash, seconds);
-            step.set(entity, &leash)?;
-        } else {
-            let input = step.input::<DriveInput>(entity).unwrap_or_default();
-            physics.drive(chassis, input.pedals.into(), seconds);
+            leash.pull(chassis, step.input::<Claim>(entity), seconds);
+            return step.set(entity, &leash);
         }
-        if let Err(error) = step.set_pose(entity, chassis.pose()) {
-            (*chassis, outcome) = (before, outcome.and(Err(error)));
-        }
+        let input = step.input::<DriveInput>(entity).unwrap_or_default();
+        // Only the server steps a vehicle that its driver has left.
+        let is_left = step.server().is_some_and(|world| world.get::<Driver>(entity).is_none());
+        let pedals = Pedals { handbrake: input.pedals.handbrake || is_left, ..input.pedals };
+        physics.drive(chassis, pedals.into(), seconds);
         Ok(())
     });
-    own.and(walked).and(driven).and(outcome)
+    own.and(walked).and(driven)
+}
+
+/// Moves each entity that has a `T`. One for which that fails stays as it was, and the others go on.
+fn advance<T: Replicated + Copy>(
+    step: &mut Step<'_>,
+    pose_of: impl Fn(&T) -> Pose,
+    mut change: impl FnMut(&mut Step<'_>, EntityId, &mut T) -> Result<(), ReplicationError>,
+) -> Result<(), ReplicationError> {
+    let mut first_error = None;
+    step.each_entity(T::ID, |step, entity| {
+        let Some(before) = step.get::<T>(entity) else { return Ok(()) };
+        let mut after = before;
+        let moved = change(step, entity, &mut after)
+            .and_then(|()| step.set_pose(entity, pose_of(&after)))
+            .and_then(|()| step.set(entity, &after));
+        if let Err(error) = moved {
+            first_error.get_or_insert(error);
+            step.set_pose(entity, pose_of(&before)).ok();
+        }
+        Ok(())
+    })?;
+    first_error.map_or(Ok(()), Err)
 }
 
 impl From<Pedals> for VehicleInput {

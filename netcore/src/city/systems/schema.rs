@@ -1,6 +1,7 @@
 //! The city's prefabs, components and messages. `protocol/city.md` specifies them.
 
 use super::{Chassis, CityError};
+use crate::Message;
 use crate::character::{Character, WalkInput};
 use crate::city::{
     CullPoint, PedestrianId, PedestrianRagdoll, PlayerId, PlayerReady, Seat, TrafficLightId,
@@ -51,9 +52,15 @@ pub(super) struct Driver(pub(super) PlayerId);
 pub(super) struct Leash {
     #[replicated(predictors_only)]
     pub(super) max_speed_m_s: f32,
+    /// How much further than that it may go in the next step, for having been slower of late.
+    #[replicated(tolerance = 0.01, predictors_only)]
+    pub(super) slack_m: f32,
     /// The latest claim was out of reach.
     #[replicated(predictors_only)]
     pub(super) is_taut: bool,
+    /// Counts the server's, so that claims that are on their way cannot undo one.
+    #[replicated(predictors_only)]
+    pub(super) teleports: u8,
 }
 
 #[derive(Replicated, Clone, Copy, Debug, Default)]
@@ -68,6 +75,7 @@ pub(super) struct DriveInput {
 #[replicated(library_id = 31, input)]
 pub(super) struct Claim {
     pub(super) is_made: bool,
+    pub(super) teleports: u8,
     #[replicated(min = -131_072, max = 131_071, precision = 1.0 / 256.0)]
     pub(super) position: [f32; 3],
     pub(super) yaw: Angle16,
@@ -101,6 +109,11 @@ pub(super) struct Fallen {
     pub(super) rotation: PackedRotation,
     pub(super) damage_type: u8,
 }
+
+/// An event, so that it cannot overtake the impulse as the removal of [`Fallen`] can.
+#[derive(Message, Clone, Copy, Debug)]
+#[message(library_id = 31, lane = 16, to_client)]
+pub(super) struct PedestrianStoodUp;
 
 #[derive(Replicated, Clone, Copy, Debug)]
 #[replicated(library_id = 35)]
@@ -142,7 +155,7 @@ pub(super) fn add_messages(protocol: &mut Protocol) -> Result<(), ProtocolError>
     protocol.add::<PlayerReady>()?.add::<CullPoint>()?.add::<PedestrianRagdoll>()?;
     protocol.add::<VehicleEnterRequest>()?.add::<VehicleSeatRequest>()?;
     protocol.add::<VehicleExitRequest>()?.add::<VehicleEnterRefused>()?;
-    protocol.add::<VehicleExitRefused>().map(drop)
+    protocol.add::<VehicleExitRefused>()?.add::<PedestrianStoodUp>().map(drop)
 }
 
 pub(super) const ADDED: &str = "the module added its messages";

@@ -2,8 +2,9 @@
 
 use super::{CityEvent, ShownPedestrian, ShownVehicle};
 use crate::city::roster::Roster;
+use crate::city::systems::schema::PedestrianStoodUp;
 use crate::city::{PedestrianRagdoll, Player, PlayerId, TrafficLightSnapshot};
-use crate::replication::{ClientEvent, EntityId, ReplicationClient};
+use crate::replication::{ClientEvent, EntityId, Payload, ReplicationClient};
 
 /// One kind of thing in the city, but for its pose, which is read when it is asked for.
 pub(super) trait Figure: Copy {
@@ -74,11 +75,7 @@ impl Cast {
                     }
                 }
                 ClientEvent::Event(entity, ref payload) => {
-                    let hit = payload.decode::<PedestrianRagdoll>().ok();
-                    let is_shown = |hit: &PedestrianRagdoll| {
-                        self.pedestrians.roster.get(hit.id.0).is_some_and(|shown| shown.0 == entity)
-                    };
-                    events.extend(hit.filter(is_shown).map(CityEvent::Ragdoll));
+                    events.extend(self.pedestrian_event(entity, payload));
                 }
                 _ => {}
             }
@@ -92,6 +89,16 @@ impl Cast {
                 _ => {}
             }
         }
+    }
+
+    fn pedestrian_event(&self, entity: EntityId, payload: &Payload) -> Option<CityEvent> {
+        let &(_, id) = self.roles.get(entity.index())?;
+        let id = self.pedestrians.get(id).filter(|shown| shown.entity == entity)?.id;
+        if payload.is::<PedestrianStoodUp>() {
+            return Some(CityEvent::StoodUp(id));
+        }
+        let hit = payload.decode::<PedestrianRagdoll>().ok();
+        hit.filter(|hit| hit.id == id).map(CityEvent::Ragdoll)
     }
 
     fn add(&mut self, display: &ReplicationClient, entity: EntityId, events: &mut Vec<CityEvent>) {

@@ -2,11 +2,9 @@
 
 use super::CityClient;
 use crate::character::WalkInput;
-use crate::city::systems::schema::{Claim, DriveInput, Leash, Pedals};
+use crate::city::systems::schema::{DriveInput, Pedals};
 use crate::city::{CityError, Player, Seat, VehicleExitRequest, VehicleId, VehicleSeatRequest};
-use crate::replication::{Axis, Pose};
 use crate::service::Network;
-use crate::wire::Angle16;
 
 /// An axis that has moved by no more than this has not changed, so a stick's noise costs nothing.
 const DEAD_BAND: f32 = 0.01;
@@ -78,32 +76,6 @@ impl CityClient {
         Ok(network.send_to_server(&VehicleExitRequest { vehicle, player })?)
     }
 
-    /// Whether the server has made this client the [authority](crate::city::DrivingAuthority::Driver)
-    /// of the vehicle that it drives.
-    pub fn has_vehicle_authority(&self) -> bool {
-        self.own.controlled().is_some_and(|entity| self.own.get::<Leash>(entity).is_some())
-    }
-
-    /// Says where the engine's physics has that vehicle. Call it each frame, before the update.
-    pub fn claim_vehicle_pose(&mut self, pose: Pose) -> Result<(), CityError> {
-        if !self.has_vehicle_authority() {
-            return Err(CityError::Invalid("this client is the authority of no vehicle"));
-        }
-        if !pose.is_finite() {
-            return Err(CityError::Invalid("a pose must be finite"));
-        }
-        self.claimed = self.own.controlled();
-        let yaw = Angle16::from_degrees(pose.rotation.to_yaw_degrees(Axis::Y));
-        Ok(self.own.set_input(&Claim { is_made: true, position: pose.position, yaw })?)
-    }
-
-    /// A claim about one vehicle must not move the next.
-    pub(super) fn drop_stale_claim(&mut self) {
-        if self.claimed.take_if(|&mut vehicle| Some(vehicle) != self.own.controlled()).is_some() {
-            self.own.set_input(&Claim::default()).expect("the city added this input");
-        }
-    }
-
     fn own_player(&self) -> Result<Player, CityError> {
         self.cast
             .local_player
@@ -115,7 +87,7 @@ impl CityClient {
 fn settle(held: f32, wanted: f32) -> f32 {
     match wanted.clamp(-1.0, 1.0) {
         wanted if wanted.abs() <= DEAD_BAND => 0.0,
-        wanted if wanted.abs() == 1.0 || held == 0.0 || (wanted - held).abs() > DEAD_BAND => wanted,
+        wanted if wanted.abs() == 1.0 || (wanted - held).abs() > DEAD_BAND => wanted,
         _ => held,
     }
 }

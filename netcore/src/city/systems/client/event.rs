@@ -42,7 +42,7 @@ pub enum CityEvent {
     CustomAnimChanged(PedestrianCustomAnim),
     /// A pedestrian is knocked down. Each impulse comes once.
     Ragdoll(PedestrianRagdoll),
-    /// A fallen pedestrian is on its feet again.
+    /// A fallen pedestrian is on its feet again. It never comes before that fall's `Ragdoll`.
     StoodUp(PedestrianId),
 
     /// A light is new to this client, or shows something else.

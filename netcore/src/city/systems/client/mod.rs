@@ -2,6 +2,7 @@
 
 mod camera;
 mod cast;
+mod claims;
 mod controls;
 mod event;
 mod module;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use camera::Camera;
 use cast::Cast;
+use claims::Claims;
 pub use controls::Controls;
 pub use event::CityEvent;
 pub use shown::{Fall, ShownPedestrian, ShownVehicle};
@@ -21,9 +23,9 @@ use super::physics::simulate;
 use super::{CityError, CorrectionLimits, Physics, schema};
 use crate::city::PlayerReady;
 use crate::prediction::{PredictionClient, PredictionConfig};
-use crate::replication::{DisplayConfig, EntityId, Registry, ReplicationClient};
+use crate::replication::{DisplayConfig, Registry, ReplicationClient};
 use crate::service::Network;
-use crate::time::TickTime;
+use crate::time::{Instant, TickTime};
 
 /// How a city's client works. Start from [`default`](Self::default) and set fields.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,8 +64,8 @@ pub struct CityClient {
     camera: Camera,
     /// As they were last taken to have changed.
     controls: Controls,
-    /// The vehicle that the input holds a claim about.
-    claimed: Option<EntityId>,
+    claims: Option<Claims>,
+    predicted_at: Instant,
     events: Vec<CityEvent>,
     /// Refusals that have come since the latest frame.
     refusals: Vec<CityEvent>,
@@ -80,7 +82,8 @@ impl CityClient {
             cast: Cast::default(),
             camera: Camera::default(),
             controls: Controls::default(),
-            claimed: None,
+            claims: None,
+            predicted_at: Instant::ZERO,
             events: Vec::with_capacity(256),
             refusals: Vec::with_capacity(module::MAX_REFUSALS),
         })
@@ -120,7 +123,7 @@ impl CityClient {
         network: &mut Network,
         physics: &mut (impl Physics + ?Sized),
     ) -> Result<(), CityError> {
-        self.drop_stale_claim();
+        self.set_claim(network);
         let mut outcome = Ok(());
         while let Some(mut step) = self.own.next_step(network, &self.display) {
             outcome = outcome.and(simulate(&mut step, physics));

@@ -62,10 +62,12 @@ impl CityClient {
 
     /// What to do about a vehicle that the engine's own physics has at `local`.
     ///
-    /// A driver who is the authority is corrected only while it claims more than the speed limit.
+    /// A driver who is the authority is corrected only while it claims more than the speed limit,
+    /// and when the server teleports the vehicle.
     pub fn correction(&self, vehicle: VehicleId, local: Pose) -> Option<Correction> {
         let shown = self.vehicle(vehicle)?;
         Some(match self.own.get::<Leash>(shown.entity) {
+            Some(leash) if self.owes_teleport(leash) => Correction::Teleport(shown.pose),
             Some(Leash { is_taut: false, .. }) => Correction::None,
             _ => self.config.correction.correct(local, shown.pose),
         })

@@ -56,7 +56,8 @@ pub struct ShownPedestrian {
     pub state: PedestrianState,
     /// Who is in charge of its animation.
     pub custom_anim: PedestrianCustomAnim,
-    /// Set while it is down.
+    /// Set while it is down. After a loss, that may be a little before or after the
+    /// [`Ragdoll`](CityEvent::Ragdoll) and [`StoodUp`](CityEvent::StoodUp) events.
     pub fall: Option<Fall>,
 }
 
@@ -147,9 +148,6 @@ impl Figure for ShownPedestrian {
         }
         if self.custom_anim != before.custom_anim {
             events.push(CityEvent::CustomAnimChanged(self.custom_anim));
-        }
-        if self.fall.is_none() && before.fall.is_some() {
-            events.push(CityEvent::StoodUp(self.id));
         }
     }
 

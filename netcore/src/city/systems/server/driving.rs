@@ -3,6 +3,7 @@
 use super::traffic::{Car, Mode};
 use super::{CityServer, CityServerEvent, DrivingAuthority, Rules};
 use crate::character::Character;
+use crate::city::systems::geometry::{along, length_squared};
 use crate::city::systems::schema::{DriveInput, Driver, Leash, Pedals, Seated};
 use crate::city::{
     Chassis, CityError, Occupancy, Player, PlayerId, Seat, VehicleId, VehicleStateFlags,
@@ -10,6 +11,9 @@ use crate::city::{
 use crate::replication::{Axis, Pose, Replicated, Visibility};
 use crate::service::{ClientId, Network};
 use crate::wire::{Angle16, Half3};
+
+/// Below this, a vehicle that was left has come to rest.
+const REST_M_S: f32 = 0.05;
 
 /// A vehicle that traffic must steer round, because a player drives it or has left it standing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +55,8 @@ impl CityServer {
         }
         (car.mode, car.listed_at) = (Mode::Traffic, self.sent_ticks);
         self.taken.retain(|&other| other != vehicle);
-        Ok(())
+        self.world.remove(car.entity, Chassis::ID)?;
+        Ok(self.world.set_repeats_motion(car.entity, false)?)
     }
 
     /// Puts a vehicle that is driven or parked at `place`, at rest.
@@ -62,8 +67,12 @@ impl CityServer {
         }
         self.world.teleport(car.entity, place)?;
         (car.position, car.velocity) = (place.position, Half3::ZERO);
-        if car.mode == Mode::Driven {
+        if self.world.get::<Chassis>(car.entity).is_some() {
             self.world.set(car.entity, &car.chassis(vehicle, place))?;
+        }
+        if let Some(leash) = self.world.get::<Leash>(car.entity) {
+            let teleports = leash.teleports.wrapping_add(1);
+            self.world.set(car.entity, &Leash { teleports, ..leash })?;
         }
         Ok(())
     }
@@ -96,15 +105,22 @@ impl CityServer {
 
         world.set_owner(car.entity, Some(client))?;
         world.set(car.entity, &Driver(id))?;
-        world.set(car.entity, &car.chassis(vehicle, world.pose(car.entity).unwrap_or_default()))?;
+        world.set_repeats_motion(car.entity, true)?;
+        let mut pose = world.pose(car.entity).unwrap_or_default();
+        if car.mode == Mode::Traffic && car.listed_at != self.sent_ticks {
+            // Traffic has not moved it in this tick, and now never will.
+            let tick_s = 1.0 / self.rate.hertz() as f32;
+            pose.position = along(pose.position, car.velocity.to_array(), tick_s);
+            world.set_pose(car.entity, pose)?;
+        }
+        world.set(car.entity, &car.chassis(vehicle, pose))?;
         self.inputs.set_control(world, client, Some(car.entity))?;
         if std::mem::replace(&mut car.mode, Mode::Driven) == Mode::Traffic {
             self.taken.insert(self.taken.partition_point(|&other| other < vehicle), vehicle);
             self.later_events.push(CityServerEvent::TakenFromTraffic(vehicle));
         }
         if let DrivingAuthority::Driver { max_speed_m_s } = rules.authority(player, vehicle) {
-            let max_speed_m_s = if max_speed_m_s > 0.0 { max_speed_m_s.min(1e6) } else { 0.0 };
-            world.set(car.entity, &Leash { max_speed_m_s, is_taut: false })?;
+            world.set(car.entity, &Leash::new(max_speed_m_s))?;
         }
         Ok(())
     }
@@ -129,18 +145,20 @@ impl CityServer {
             world.set_parent(body.entity, None)?;
             world.remove(body.entity, Seated::ID)?;
         }
-        let car = self.cars.get_mut(place.vehicle.0);
-        let Some(car) =
-            car.filter(|car| car.entity == vehicle_entity && world.is_spawned(car.entity))
-        else {
+        if !world.is_spawned(vehicle_entity) {
             return Ok(());
-        };
+        }
+        if place.seat == Seat::DRIVER {
+            world.set_owner(vehicle_entity, None)?;
+        }
+        let car = self.cars.get_mut(place.vehicle.0);
+        let Some(car) = car.filter(|car| car.entity == vehicle_entity) else { return Ok(()) };
         world.set_visibility(car.entity, client, Visibility::Usual)?;
         if place.seat == Seat::DRIVER {
-            (car.mode, car.velocity) = (Mode::Parked, Half3::ZERO);
+            // It keeps its chassis until it has braked, since stopping dead would show as a jump.
+            (car.mode, car.is_speeding) = (Mode::Parked, false);
             self.later_events.push(CityServerEvent::Parked(place.vehicle));
-            world.set_owner(car.entity, None)?;
-            for component in [Driver::ID, Chassis::ID, Leash::ID] {
+            for component in [Driver::ID, Leash::ID] {
                 world.remove(car.entity, component)?;
             }
             let flags = car.flags.with(VehicleStateFlags::HORN | VehicleStateFlags::BRAKING, false);
@@ -181,6 +199,10 @@ impl CityServer {
                 .with(VehicleStateFlags::HORN, horn)
                 .with(VehicleStateFlags::BRAKING, chassis.is_braking(pedals.into()));
             car.show(&mut self.world, pedals, flags)?;
+            if car.mode == Mode::Parked && length_squared(chassis.velocity) < REST_M_S * REST_M_S {
+                car.velocity = Half3::ZERO;
+                self.world.remove(car.entity, Chassis::ID)?;
+            }
 
             let is_speeding = self.world.get(car.entity).is_some_and(|leash: Leash| leash.is_taut);
             if is_speeding & !std::mem::replace(&mut car.is_speeding, is_speeding) {

@@ -29,7 +29,7 @@ pub enum CityServerEvent {
     /// A player has taken the wheel. Stop moving the vehicle, and have traffic treat it as an
     /// [obstacle](super::CityServer::obstacles).
     TakenFromTraffic(VehicleId),
-    /// Its driver has gone, and it stands until it is [returned](super::CityServer::return_to_traffic).
+    /// Its driver has gone. It brakes, and stands until it is [returned](super::CityServer::return_to_traffic).
     Parked(VehicleId),
     /// A driver who is the authority has begun to claim more than the speed limit, and is held to it.
     Speeding(PlayerId),

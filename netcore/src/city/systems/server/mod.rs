@@ -53,6 +53,8 @@ pub struct CityServer {
     wrecks: Vec<Car>,
     walkers: Roster<Walker>,
     next_pedestrian: u32,
+    /// The pedestrians that have stood up in this tick.
+    risers: Vec<EntityId>,
     lights: Roster<(EntityId, u8)>,
 
     guests: Guests,
@@ -77,9 +79,10 @@ impl CityServer {
             rate: TickRate::default(),
             cars: Roster::default(),
             taken: Vec::with_capacity(64),
-            wrecks: Vec::new(),
+            wrecks: Vec::with_capacity(8),
             walkers: Roster::default(),
             next_pedestrian: 0,
+            risers: Vec::with_capacity(64),
             lights: Roster::default(),
             guests: Guests::default(),
             next_player: 0,
@@ -90,8 +93,8 @@ impl CityServer {
         })
     }
 
-    /// Answers the clients' requests, in the order of their arrival, and moves the players and their
-    /// vehicles by one tick. Call it once in each.
+    /// Moves the players and their vehicles by one tick, and then answers the clients' requests in the
+    /// order of their arrival. Call it once in each tick.
     ///
     /// If something fails for one player, the rest is still done, and the first error is returned.
     pub fn step(
@@ -100,15 +103,16 @@ impl CityServer {
         rules: &mut (impl Rules + ?Sized),
     ) -> Result<(), CityError> {
         let tidied = self.drop_lost_players().and(self.clear_wrecks(rules));
-        let answered = self.answer_requests(network, rules);
         let moved = self
             .inputs
             .step(network, &mut self.world)
             .and_then(|mut step| simulate(&mut step, rules));
         let followed = self.follow_drivers(network);
+        // Last, or a vehicle that traffic has moved in this tick would move again under its driver.
+        let answered = self.answer_requests(network, rules);
         self.events.clear();
         self.events.append(&mut self.later_events);
-        tidied.and(answered).and(moved.map_err(CityError::from)).and(followed)
+        tidied.and(moved.map_err(CityError::from)).and(followed).and(answered)
     }
 
     /// What happened in the latest step, and between that and the one before.
@@ -129,6 +133,7 @@ impl CityServer {
         spread: impl for<'a> FnOnce(&mut dyn Iterator<Item = Job<'a>>),
     ) {
         self.sent_ticks += 1;
+        self.announce_risers(network);
         self.set_viewpoints();
         self.inputs.send(network, &mut self.world);
         self.world.send_in_jobs(network, count, spread);

@@ -2,7 +2,7 @@
 
 use super::CityServer;
 use super::traffic::move_or_jump;
-use crate::city::systems::schema::{Activity, Fallen, Pedestrian};
+use crate::city::systems::schema::{Activity, Fallen, Pedestrian, PedestrianStoodUp};
 use crate::city::{
     CityError, PEDESTRIAN, PedestrianCustomAnim, PedestrianId, PedestrianRagdoll, PedestrianSpawn,
     PedestrianState, PedestrianTransform,
@@ -152,7 +152,9 @@ impl CityServer {
     /// Gets a fallen pedestrian back on its feet.
     pub fn stand_up(&mut self, id: PedestrianId) -> Result<(), CityError> {
         let entity = self.pedestrian_entity(id).ok_or(CityError::NoPedestrian(id))?;
-        Ok(self.world.remove(entity, Fallen::ID).map(drop)?)
+        let was_down = self.world.remove(entity, Fallen::ID)?;
+        self.risers.extend(was_down.then_some(entity));
+        Ok(())
     }
 
     /// A pedestrian's entity, for the game's own components.
@@ -163,6 +165,15 @@ impl CityServer {
     /// How many pedestrians there are.
     pub fn pedestrian_count(&self) -> usize {
         self.walkers.len()
+    }
+
+    pub(super) fn announce_risers(&mut self, network: &Network) {
+        for entity in self.risers.drain(..) {
+            if self.world.get::<Fallen>(entity).is_none() {
+                // It may have been despawned since.
+                self.world.emit(network, entity, &PedestrianStoodUp).ok();
+            }
+        }
     }
 
     fn change_activity(

@@ -48,7 +48,11 @@ impl CityServer {
                     .map(|position| self.get_out(client, position)),
             };
             match answer {
-                Ok(done) => outcome = outcome.and(done),
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => {
+                    refuse(network, client, request, RefusalReason::UNSPECIFIED);
+                    outcome = outcome.and(Err(error));
+                }
                 Err(reason) => refuse(network, client, request, reason),
             }
         }

@@ -11,7 +11,8 @@ pub enum DrivingAuthority {
     /// The driver's client [says](crate::city::CityClient::claim_vehicle_pose) where it is, for
     /// physics that cannot roll back. The vehicle follows, but no faster than this.
     Driver {
-        /// Leave a margin over the top speed, to catch up after lost input.
+        /// Over any stretch of time, it covers at most this speed's distance, and a quarter of a
+        /// second's more. Leave a margin over the top speed, to catch up after lost input.
         max_speed_m_s: f32,
     },
 }
