@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         PedestrianSpawn, PedestrianDespawn, PedestrianState, PedestrianCustomAnim,
         PedestrianRagdoll, PedestrianInitialStateRequest,
         TrafficLightSnapshot, PlayerReady, CullPoint,
-        VehicleEnterRequest, VehicleEntered, VehicleEnterRefused,
+        VehicleEnterRequest, VehicleSeatRequest, VehicleEntered, VehicleEnterRefused,
         VehicleExitRequest, VehicleExited, VehicleExitRefused
     );
     if let Some(batch) = decode_canonical::<TrafficBatch>(bytes) {

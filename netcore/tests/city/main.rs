@@ -1,7 +1,10 @@
-//! The city's broadcasters and receivers, on virtual time.
+//! The city's broadcasters, receivers and systems, on virtual time.
 
+#[path = "../common/described.rs"]
+mod described;
 mod joining;
 mod limits;
 mod ordering;
 mod rig;
 mod streaming;
+mod systems;

@@ -3,6 +3,8 @@
 mod builds;
 mod caps;
 mod convergence;
+#[path = "../common/described.rs"]
+mod described;
 mod display;
 mod events;
 mod faults;

@@ -2,38 +2,11 @@
 
 use netcore::replication::{EntityId, Registry, ReplicationClient};
 use netcore::service::Module;
-use netcore::wire::{BitReader, BitWriter, Decode, DecodeError, Encode, EncodeError, Layout};
-use netcore::{
-    Channel, Delivery, Direction, Event, Instant, Message, MessageId, NetworkService, Protocol,
-    Seed, Wire,
-};
+use netcore::{Event, Instant, Message, NetworkService, Protocol, Seed, Wire};
 
+pub(crate) use crate::described::EntityStream;
 use crate::game::protocol;
 use crate::rig::*;
-
-pub(crate) struct EntityStream<'a>(pub &'a [u8]);
-
-impl Encode for EntityStream<'_> {
-    const LAYOUT: Layout = Layout::named("entity stream");
-
-    fn encode(&self, writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {
-        writer.write_bytes(self.0)
-    }
-}
-
-impl<'a> Decode<'a> for EntityStream<'a> {
-    fn decode(reader: &mut BitReader<'a>) -> Result<Self, DecodeError> {
-        reader.read_bytes(reader.bits_left() / 8).map(Self)
-    }
-}
-
-impl Message for EntityStream<'_> {
-    const ID: MessageId = MessageId::library(0);
-    const NAME: &'static str = "EntityStream";
-    const CHANNEL: Channel = Channel::new(Delivery::Unreliable, 17);
-    const DIRECTION: Direction = Direction::ToClient;
-    type View<'a> = EntityStream<'a>;
-}
 
 #[derive(Wire)]
 pub(crate) struct Addressed<'a> {

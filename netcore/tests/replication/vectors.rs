@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use netcore::connection::Encryption;
 use netcore::replication::{
-    Audience, Axis, ComponentId, EntityId, FieldKind, FieldOptions, Motion, Pose, Prefab, PrefabId,
-    Registry, ReplicationConfig, Schema, Strategy, Value,
+    Axis, ComponentId, EntityId, Pose, PrefabId, Registry, ReplicationConfig, Value,
 };
 use netcore::transport::{Arrival, MemoryNetwork, Peer};
-use netcore::wire::{self, Layout, Quantizer};
+use netcore::wire;
 use netcore::{ClientConfig, Message, ServerConfig, Transport};
 use serde_json::{Value as Json, json};
 
+use crate::described::*;
 use crate::raw::*;
 use crate::rig::*;
 
@@ -19,72 +19,12 @@ static VECTORS: LazyLock<Json> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../protocol/vectors/replication.json")).unwrap()
 });
 
-fn list(json: &Json) -> &[Json] {
-    json.as_array().unwrap()
-}
-
-fn number(json: &Json) -> u64 {
-    json.as_u64().unwrap_or_else(|| json.as_str().unwrap().parse().unwrap())
-}
-
 fn floats<const N: usize>(json: &Json) -> [f32; N] {
     std::array::from_fn(|index| json[index].as_f64().unwrap() as f32)
 }
 
-fn bytes(case: &Json) -> Vec<u8> {
-    let pairs = case["hex"].as_str().unwrap().as_bytes().chunks(2);
-    pairs.map(|pair| u8::from_str_radix(str::from_utf8(pair).unwrap(), 16).unwrap()).collect()
-}
-
-fn component_id(component: &Json) -> ComponentId {
-    let id = number(&component["id"]) as u16;
-    if id & 1 == 1 { ComponentId::library(id / 2) } else { ComponentId::game(id / 2) }
-}
-
-fn kind(field: &Json) -> FieldKind {
-    let [min, max, precision, limit] =
-        ["min", "max", "precision", "limit"].map(|key| field[key].as_f64().unwrap_or_default());
-    let max_bytes = limit as usize;
-    match field["kind"].as_str().unwrap() {
-        "bool" => FieldKind::Bool,
-        "integer" => FieldKind::Integer { min: min as i128, max: max as i128 },
-        "quantized" => FieldKind::Quantized(Quantizer::new(min, max, precision).unwrap()),
-        "f32" => FieldKind::F32,
-        "f64" => FieldKind::F64,
-        "angle" => FieldKind::Angle,
-        "rotation" => FieldKind::Rotation,
-        "entity" => FieldKind::Entity,
-        "text" => FieldKind::Text { max_bytes },
-        _ => FieldKind::Bytes {
-            max_bytes,
-            layout: Layout::named(field["content"].as_str().unwrap()),
-        },
-    }
-}
-
 fn registry() -> Registry {
-    use Strategy::{Authoritative, Interpolated, OwnerAuthoritative, Predicted};
-    let mut registry = Registry::new();
-    for component in list(&VECTORS["components"]).iter().filter(|each| number(&each["id"]) & 1 == 0)
-    {
-        let strategy = [Authoritative, Interpolated, Predicted, OwnerAuthoritative]
-            [number(&component["strategy"]) as usize];
-        let mut schema = Schema::new(component_id(component), "", strategy);
-        for field in list(&component["fields"]) {
-            let mut options = FieldOptions::named(field["name"].as_str().unwrap());
-            options.audience = [Audience::Everyone, Audience::Owner, Audience::Others]
-                [number(&field["audience"]) as usize];
-            schema.add_field(&options, kind(field)).unwrap();
-        }
-        registry.add_schema(schema).unwrap();
-    }
-    for prefab in list(&VECTORS["prefabs"]) {
-        let motion = [Motion::None, Motion::Yaw, Motion::Full][number(&prefab["motion"]) as usize];
-        let (id, name) =
-            (PrefabId::new(number(&prefab["id"]) as u16), prefab["name"].as_str().unwrap());
-        registry.add_prefab(Prefab::new(id, name).with_motion(motion)).unwrap();
-    }
-    registry
+    registry_of(&VECTORS)
 }
 
 fn to_json(value: Value<'_>) -> Json {

@@ -12,6 +12,7 @@ sample_through! {
     TrafficLightId: u32 => TrafficLightId;
     PlayerId: u32 => PlayerId;
     RefusalReason: u8 => RefusalReason;
+    Seat: u8 => Seat;
     VehicleStateFlags: u8 => |bits| VehicleStateFlags::from_bits(bits & 15).unwrap();
 }
 sample_struct!(VehicleSnapshot { id position velocity yaw throttle steering flags });
@@ -79,4 +80,5 @@ payloads! {
     exit_request: VehicleExitRequest { vehicle player }
     exited: VehicleExited { vehicle player }
     exit_refused: VehicleExitRefused { vehicle player reason }
+    seat_request: VehicleSeatRequest { vehicle player seat }
 }
