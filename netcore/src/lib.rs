@@ -15,7 +15,7 @@
 //! | feature | default | adds |
 //! | --- | --- | --- |
 //! | `character` | on | character state and walking, under prediction |
-//! | `city` | on | payloads and broadcasters for vehicles, pedestrians and traffic lights |
+//! | `city` | on | traffic, pedestrians, lights, players and driving, as systems or as plain payloads |
 //! | `prediction` | on | input, and entities that a client simulates ahead of the server |
 //! | `replication` | on | entities that the server keeps in step on its clients |
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |

@@ -1,7 +1,7 @@
 //! A multiplayer city: traffic, pedestrians, lights, and players who walk and drive.
 //!
 //! The engine passes plain data to a [`CityServer`] in each tick, and reads events and poses from a
-//! [`CityClient`] in each frame. It keeps rendering, physics and sound.
+//! [`CityClient`] in each frame. It keeps rendering, physics and sound. `docs/city.md` is the guide.
 //!
 //! ```
 //! use netcore::city::*;
@@ -46,8 +46,8 @@
 //!
 //! # Payloads and broadcasters
 //!
-//! In the payloads, positions are exact, on the axes that `docs/axes.md` states. A
-//! plain float that is NaN or infinite fails the send with
+//! The plain way sends every pose to every client, for a game that has its own netcode. Positions
+//! are exact, on the axes that `docs/axes.md` states. A plain float that is NaN or infinite fails the send with
 //! [`EncodeError::NotFinite`](crate::wire::EncodeError::NotFinite). The packed types clamp when
 //! they are made. All reliable payloads share one ordered channel, so an entity's spawn, state and
 //! despawn arrive in the order sent.

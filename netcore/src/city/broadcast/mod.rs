@@ -1,6 +1,6 @@
 //! The plain path: every pose in every tick, for a game that keeps its own entities.
 //!
-//! It uses only the crate's public API. `docs/city.md` is its manual.
+//! It uses only the crate's public API. `docs/broadcasters.md` is its manual.
 
 mod batches;
 mod city;
@@ -34,5 +34,5 @@ type Access<G, T> = fn(&mut G) -> &mut T;
 type Handler<G, T> = fn(&mut G, crate::Tick, T);
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../../docs/city.md")]
-struct CityGuide;
+#[doc = include_str!("../../../../docs/broadcasters.md")]
+struct Guide;

@@ -29,3 +29,7 @@ pub use schema::{PEDESTRIAN, PLAYER, TRAFFIC_LIGHT, VEHICLE};
 pub use server::{
     CityConfig, CityServer, CityServerEvent, DrivingAuthority, Obstacle, Rules, Sight,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/city.md")]
+struct Guide;
