@@ -108,8 +108,7 @@ impl Network {
     }
 
     /// The time that the latest `receive` or `flush` was given.
-    #[cfg(feature = "prediction")]
-    pub(crate) fn now(&self) -> Instant {
+    pub fn now(&self) -> Instant {
         self.shared.now
     }
 
