@@ -1,7 +1,8 @@
-//! Gives the same bytes to the decoder of every city payload.
+//! Gives the same bytes to the decoder of every city payload, and of an effect.
 
 #![no_main]
 
+use netcore::character::shooter::EffectFired;
 use netcore::city::*;
 use netcore_fuzz::{check_records, decode_canonical};
 
@@ -18,7 +19,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         PedestrianRagdoll, PedestrianInitialStateRequest,
         TrafficLightSnapshot, PlayerReady, CullPoint,
         VehicleEnterRequest, VehicleSeatRequest, VehicleEntered, VehicleEnterRefused,
-        VehicleExitRequest, VehicleExited, VehicleExitRefused
+        VehicleExitRequest, VehicleExited, VehicleExitRefused,
+        EffectFired
     );
     if let Some(batch) = decode_canonical::<TrafficBatch>(bytes) {
         check_records(batch.vehicles);

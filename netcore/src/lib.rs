@@ -14,12 +14,13 @@
 //!
 //! | feature | default | adds |
 //! | --- | --- | --- |
-//! | `character` | on | character state and walking, under prediction |
+//! | `character` | on | characters that walk, look and ride platforms, under prediction |
 //! | `city` | on | traffic, pedestrians, lights, players and driving, as systems or as plain payloads |
 //! | `prediction` | on | input, and entities that a client simulates ahead of the server |
 //! | `replication` | on | entities that the server keeps in step on its clients |
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
 //! | `hit` | off | lag compensation: shots and splashes against entities where the attacker saw them |
+//! | `shooter` | off | players, abilities, items, grenades, projectiles, effects, ragdolls and spectators |
 //! | `conformance` | off | the suite that checks any transport |
 
 // Lets the derives name this crate from inside it.
@@ -71,3 +72,7 @@ struct LagCompensationGuide;
 #[cfg(all(doctest, feature = "prediction"))]
 #[doc = include_str!("../../docs/prediction.md")]
 struct PredictionGuide;
+
+#[cfg(all(doctest, feature = "shooter"))]
+#[doc = include_str!("../../docs/characters.md")]
+struct CharacterGuide;

@@ -2,6 +2,7 @@
 
 mod abilities;
 mod effects;
+mod format;
 mod platforms;
 mod players;
 mod rig;
