@@ -79,7 +79,8 @@ impl Session {
     fn join(&mut self) -> Result {
         for _ in 0..MAX_JOINING_S {
             self.run(1, false)?;
-            if self.clients.iter().all(|client| client.id().is_some()) {
+            if self.clients.iter().all(|client| client.id().is_some_and(|id| self.server.knows(id)))
+            {
                 return Ok(());
             }
         }

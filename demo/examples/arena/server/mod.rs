@@ -65,6 +65,11 @@ impl Server {
         Ok(Self { service, game })
     }
 
+    /// A client learns its id a little before the server counts it as joined.
+    pub(crate) fn knows(&self, client: ClientId) -> bool {
+        self.game.world.client_room(client).is_some()
+    }
+
     /// Gives the next part of the cast a player and a body, for a client or else for a bot.
     pub(crate) fn admit(&mut self, part: Part, client: Option<ClientId>, seed: u64) -> Result {
         let Game { world, members, .. } = &mut self.game;
