@@ -8,6 +8,9 @@ use super::bitset::ones;
 /// A component's fields are named by the bits of one word.
 pub(crate) const MAX_FIELDS: usize = 64;
 
+/// A type that a few entities come and go with has room for them from the first.
+const FIRST_ROWS: usize = 32;
+
 /// One component's fields. `blobs` is empty if none of them holds bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row<'a> {
@@ -66,6 +69,10 @@ impl Column {
     pub(super) fn allocate(&mut self) -> u32 {
         self.free.pop().unwrap_or_else(|| {
             self.rows += 1;
+            if self.rows == 1 {
+                self.codes.reserve(FIRST_ROWS * self.width);
+                self.free.reserve(FIRST_ROWS);
+            }
             self.codes.resize(self.rows as usize * self.width, 0);
             if self.blob_fields != 0 {
                 self.blobs.resize_with(self.codes.len(), Vec::new);
@@ -77,6 +84,12 @@ impl Column {
 
     pub(super) fn release(&mut self, row: u32) {
         self.free.push(row);
+    }
+
+    /// Makes an array that is kept beside the codes as long as they are, with as much room.
+    pub(super) fn keep_pace<T: Clone + Default>(&self, beside: &mut Vec<T>) {
+        beside.reserve_exact(self.codes.capacity().saturating_sub(beside.len()));
+        beside.resize(self.codes.len(), T::default());
     }
 
     /// Where a row's fields lie, here and in any array that is kept beside the codes.

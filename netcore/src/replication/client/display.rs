@@ -218,7 +218,7 @@ impl ReplicationClient {
                     return;
                 };
                 let span = shown.column.span(row);
-                shown.next_codes.resize(shown.next_codes.len().max(span.end), 0);
+                shown.column.keep_pace(&mut shown.next_codes);
                 shown.next_ticks.resize(shown.next_ticks.len().max(row as usize + 1), i64::MIN);
                 shown.next_ticks[row as usize] = tick;
                 for (field, (next, &now)) in

@@ -96,6 +96,12 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// With room for a second of packets at 60 Hz, so that a run of losses allocates nothing.
+    pub(super) fn new() -> Self {
+        let (flights, records) = (VecDeque::with_capacity(64), VecDeque::with_capacity(256));
+        Self { flights, records, ..Self::default() }
+    }
+
     pub(super) fn prefetch(&self) {
         prefetch_ends(&self.flights);
         prefetch_ends(&self.records);

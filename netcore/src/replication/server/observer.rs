@@ -87,7 +87,7 @@ impl Observer {
         Self {
             client,
             interest: Interest::new(lacking, world),
-            ledger: Ledger::default(),
+            ledger: Ledger::new(),
             stats: StreamStats::default(),
             shared_places: world.registry.shared_places(lacking),
             budget_bytes: 0,

@@ -244,7 +244,7 @@ impl World {
         let existing = entity.components.row(place);
         let row = existing.unwrap_or_else(|| {
             let row = stamped.column.allocate();
-            stamped.stamps.resize(stamped.stamps.len().max(stamped.column.span(row).end), 0);
+            stamped.column.keep_pace(&mut stamped.stamps);
             entity.components.insert(place, row);
             row
         });
