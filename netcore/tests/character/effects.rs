@@ -34,7 +34,7 @@ fn the_shooter_plays_it_at_once_and_others_when_they_show_its_tick() {
     for _ in 0..60 {
         rig.run(1);
         let Screen { display, started, .. } = &rig.screens[1];
-        assert_eq!(started.len(), display.get::<Abilities>(body).unwrap().uses().into());
+        assert_eq!(started.len(), usize::from(display.get::<Abilities>(body).unwrap().uses()));
     }
     assert_eq!(started(&rig), [1, 1, 0]);
     assert_eq!(

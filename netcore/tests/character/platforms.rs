@@ -3,7 +3,6 @@ use crate::rig::*;
 const RADIUS_M: f32 = 6.0;
 
 /// What a deck does in a second.
-
 struct Course {
     velocity: [f32; 3],
     turn_degrees: f32,

@@ -26,6 +26,11 @@ impl ReplicationClient {
         self.status.map(|status| status.room)
     }
 
+    /// The axis that the server's yaws are about. It is `Y` until the stream has begun.
+    pub fn up(&self) -> crate::replication::Axis {
+        self.status.map_or(crate::replication::Axis::Y, |status| status.scale.up)
+    }
+
     /// Whether it has had [`ClientEvent::Complete`] in this room.
     pub fn is_complete(&self) -> bool {
         self.is_complete
@@ -70,10 +75,6 @@ impl ReplicationClient {
 /// For prediction, which shows some entities elsewhere.
 #[cfg(feature = "prediction")]
 impl ReplicationClient {
-    pub(crate) fn up(&self) -> crate::replication::Axis {
-        self.status.map_or(crate::replication::Axis::Y, |status| status.scale.up)
-    }
-
     /// Each entity that has motion, with its pose unless there is more to that than one piece.
     #[inline]
     pub(crate) fn plain_poses(&self) -> impl Iterator<Item = (EntityId, Option<Pose>)> {
