@@ -2,18 +2,16 @@
 # Lints the C code, builds it with CMake against both libraries, and runs it under valgrind.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=tests/interop/tools.bash
+source tests/interop/tools.bash
 
 missing=()
 for tool in cmake cppcheck g++ make valgrind; do
     command -v "$tool" >/dev/null || missing+=("$tool")
 done
-if ((${#missing[@]})); then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
-fi
+((${#missing[@]} == 0)) || install_packages "${missing[@]}"
 
-# With the whole workspace, the dependencies have the features of its tests, and none is built twice.
-cargo build --locked --workspace --lib --example c_peer
+build_native_library
 libraries=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
 build=$libraries/c
 

@@ -1,4 +1,7 @@
 //! Reads 5,000 poses a frame into an array, in Rust and through the C interface, in turns.
+//!
+//! A command given after `--` takes the place of C. For each line of its input it runs one frame of the
+//! same world, and prints how many microseconds its reading took.
 
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "it calls the C interface")]
 
@@ -6,9 +9,11 @@
 mod host;
 
 use std::hint::black_box;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use host::{Host, ok, place};
+use host::{FRAME_NS, Host, ok, place};
 use netcore::replication::{
     EntityId, Pose, Prefab, PrefabId, Registry, ReplicationClient, ReplicationServer,
 };
@@ -73,33 +78,57 @@ fn time_us(work: impl FnOnce()) -> f64 {
     began.elapsed().as_secs_f64() * 1e6
 }
 
-fn main() -> Outcome {
-    let (mut native, mut host) = (Native::new()?, Host::new(COUNT));
-    let (mut in_rust, mut in_c, mut count) =
-        (Vec::with_capacity(COUNT), vec![NcEntityPose::default(); COUNT], 0);
+/// Runs a frame, and gives the time that its reading took.
+type Rival = Box<dyn FnMut() -> Outcome<f64>>;
+
+fn through_c() -> Rival {
+    let (mut host, mut poses) = (Host::new(COUNT), vec![NcEntityPose::default(); COUNT]);
     // Called through a pointer that the optimiser cannot see through, as a C program calls it.
     let read = black_box(nc_display_poses as unsafe extern "C" fn(_, _, _, _) -> _);
-    let mut times_us = [Vec::new(), Vec::new()];
-    for _ in 0..WARMING_FRAMES + FRAMES {
+    let mut frames = 0;
+    Box::new(move || {
+        let mut count = 0;
         host.frame();
-        times_us[1].push(time_us(|| {
-            ok(unsafe { read(host.service, in_c.as_mut_ptr(), COUNT, &raw mut count) })
-        }));
-        native.frame(host.now_ns)?;
+        let time_us = time_us(|| {
+            ok(unsafe { read(host.service, poses.as_mut_ptr(), COUNT, &raw mut count) })
+        });
+        frames += 1;
+        assert!(frames < WARMING_FRAMES || count == COUNT);
+        Ok(time_us)
+    })
+}
+
+fn through_program(program: &str, arguments: &[String]) -> Outcome<Rival> {
+    let mut command = Command::new(program);
+    let mut child = command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let mut answers = BufReader::new(child.stdout.take().ok_or("no output")?).lines();
+    Ok(Box::new(move || {
+        child.stdin.as_ref().ok_or("no input")?.write_all(b"\n")?;
+        Ok(answers.next().ok_or("the program has ended")??.parse()?)
+    }))
+}
+
+fn main() -> Outcome {
+    let command = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
+    let (name, mut rival) = match command.split_first() {
+        Some((program, arguments)) => (program.as_str(), through_program(program, arguments)?),
+        None => ("C", through_c()),
+    };
+    let (mut native, mut in_rust) = (Native::new()?, Vec::with_capacity(COUNT));
+    let mut times_us = [Vec::new(), Vec::new()];
+    for frame in 1..=WARMING_FRAMES + FRAMES {
+        times_us[1].push(rival()?);
+        native.frame(frame as u64 * FRAME_NS)?;
         in_rust.clear();
         times_us[0].push(time_us(|| black_box(&mut in_rust).extend(native.game.1.poses())));
     }
-    assert_eq!((in_rust.len(), count), (COUNT, COUNT));
-    let [rust_us, c_us] = times_us.map(|mut times| {
+    assert_eq!(in_rust.len(), COUNT);
+    let [rust_us, rival_us] = times_us.map(|mut times| {
         *times[WARMING_FRAMES..].select_nth_unstable_by(FRAMES / 2, f64::total_cmp).1
     });
+    let ratio = rival_us / rust_us;
     println!(
-        "median of {FRAMES} frames: Rust {rust_us:.1} µs, C {c_us:.1} µs, ratio {:.2}",
-        c_us / rust_us
+        "median of {FRAMES} frames: Rust {rust_us:.1} µs, {name} {rival_us:.1} µs, ratio {ratio:.2}"
     );
-    if c_us > MAX_RATIO * rust_us {
-        Err(format!("the ratio is over {MAX_RATIO}").into())
-    } else {
-        Ok(())
-    }
+    if ratio > MAX_RATIO { Err(format!("the ratio is over {MAX_RATIO}").into()) } else { Ok(()) }
 }

@@ -16,7 +16,7 @@ use netcore_udp::UdpServer;
 use crate::Outcome;
 
 const TRUCK: PrefabId = PrefabId::new(1);
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 #[derive(Message)]
 #[message(id = 1)]
