@@ -21,7 +21,7 @@ namespace Netcore.Tests
                 Check<PedestrianRagdoll>, Check<PedestrianInitialStateRequest>, Check<PedestrianInitialStateSnapshot>,
                 Check<TrafficLightSnapshot>, Check<TrafficLightBatch>, Check<PlayerReady>, Check<CullPoint>,
                 Check<VehicleEnterRequest>, Check<VehicleEntered>, Check<VehicleEnterRefused>, Check<VehicleExitRequest>,
-                Check<VehicleExited>, Check<VehicleExitRefused>,
+                Check<VehicleExited>, Check<VehicleExitRefused>, Check<VehicleSeatRequest>,
             };
             Equal(all.Items.Count, checks.Length);
             Array.ForEach(checks, check => check(all));
