@@ -35,12 +35,8 @@
 //!
 //! # From a browser
 //!
-//! Given a URL such as `http://localhost:7777/`, this opens a channel on which each binary message
-//! is one of netcore's datagrams. Skip what is unreliable while `bufferedAmount` is over 4,096.
-//!
-//! ```typescript
-#![doc = include_str!("../tests/browser/connect.ts")]
-//! ```
+//! The npm package of `docs/browser.md` takes the signalling address as a URL, such as
+//! `http://localhost:7777/`. `protocol/webrtc.md` says what any other client must do.
 //!
 //! # Deploying
 //!

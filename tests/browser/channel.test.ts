@@ -1,47 +1,28 @@
-// Headless Chromium, with a raw data channel, against the `webrtc_echo` example.
-// `.ci/browser` builds the example and runs this with no network but loopback.
+// Chromium's bare data channel, as the package opens it, against the `webrtc_echo` example.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { createInterface } from "node:readline";
 import { test, type TestContext } from "node:test";
-import { chromium, type JSHandle, type Page } from "playwright-core";
-import { connect } from "./connect.js";
+import type { JSHandle } from "playwright-core";
+import { importInto, launch, LIMITS, openPage, run, serveSite } from "./rig.js";
 
 interface Stage {
-  page: Page;
-  /** The signalling address, whose origin is not the page's. */
-  url: string;
+  open: () => Promise<JSHandle<RTCDataChannel>>;
   nextServerLine: () => Promise<string>;
 }
 
-function setting(name: string): string {
-  return process.env[name] ?? assert.fail(`${name} must name a program; see .ci/browser`);
+interface Opener {
+  openChannel: (url: string, signal: AbortSignal) => Promise<[RTCDataChannel, RTCPeerConnection]>;
 }
 
 async function setUp(context: TestContext, allowsPage: boolean): Promise<Stage> {
-  const site = createServer((_, response) => response.end()).listen(0, "127.0.0.1");
-  context.after(() => site.close());
-  await once(site, "listening");
-  const origin = `http://127.0.0.1:${String((site.address() as AddressInfo).port)}`;
-
-  const allowed = allowsPage ? origin : "https://game.example";
-  const server = spawn(setting("ECHO_SERVER"), [allowed], { stdio: ["ignore", "pipe", "inherit"] });
-  context.after(() => server.kill());
-  const lines = createInterface(server.stdout)[Symbol.asyncIterator]();
-  const nextServerLine = async (): Promise<string> => String((await lines.next()).value);
-
-  const browser = await chromium.launch({
-    executablePath: setting("CHROMIUM"),
-    args: ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns"],
-  });
-  context.after(() => browser.close());
-  const page = await browser.newPage();
-  await page.goto(origin);
-  return { page, url: await nextServerLine(), nextServerLine };
+  const origin = await serveSite(context);
+  const nextServerLine = run(context, "examples/webrtc_echo", allowsPage ? origin : "https://game.example");
+  const page = await openPage(context, await launch(context), origin);
+  const opener = await importInto<Opener>(page, "/adapters/web/dist/link/webrtc.js");
+  const url = await nextServerLine();
+  const open: Stage["open"] = () =>
+    opener.evaluateHandle(async ({ openChannel }, to) => (await openChannel(to, new AbortController().signal))[0], url);
+  return { open, nextServerLine };
 }
 
 function echo(handle: JSHandle<RTCDataChannel>, bytes: number[]): Promise<number[]> {
@@ -53,11 +34,8 @@ function echo(handle: JSHandle<RTCDataChannel>, bytes: number[]): Promise<number
   }), bytes);
 }
 
-const limits = { timeout: 120_000 };
-
-await test("Chromium as a client", limits, async (context) => {
-  const { page, url, nextServerLine } = await setUp(context, true);
-  const open = (): Promise<JSHandle<RTCDataChannel>> => page.evaluateHandle(connect, url);
+await test("Chromium as a client", LIMITS, async (context) => {
+  const { open, nextServerLine } = await setUp(context, true);
   const [first, second] = [await open(), await open()];
 
   await context.test("gets datagrams of up to 1,160 bytes back whole", async () => {
@@ -108,7 +86,7 @@ await test("Chromium as a client", limits, async (context) => {
   });
 });
 
-await test("a page from another origin cannot connect", limits, async (context) => {
-  const { page, url } = await setUp(context, false);
-  await assert.rejects(page.evaluateHandle(connect, url), /Failed to fetch/);
+await test("a page from another origin cannot connect", LIMITS, async (context) => {
+  const { open } = await setUp(context, false);
+  await assert.rejects(open(), /Failed to fetch/);
 });
