@@ -61,6 +61,15 @@ impl Heading {
     }
 }
 
+/// A grid of straight streets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StreetPlan<'a> {
+    /// In metres and in rising order, where streets cross the plan's own east, and its own north.
+    pub streets: [&'a [f32]; 2],
+    /// How far the plan is turned clockwise about the origin.
+    pub angle_degrees: f32,
+}
+
 #[derive(Debug)]
 pub(super) struct Map {
     /// Where the streets cross each axis.
@@ -82,6 +91,11 @@ impl Map {
         });
         let angle_degrees = between(rng, 15.0, 35.0);
         Self { streets, angle_degrees, angle_sin_cos: angle_degrees.to_radians().sin_cos() }
+    }
+
+    pub(super) fn plan(&self) -> StreetPlan<'_> {
+        let streets = self.streets.each_ref().map(Vec::as_slice);
+        StreetPlan { streets, angle_degrees: self.angle_degrees }
     }
 
     /// Junctions along each side.

@@ -17,7 +17,7 @@ use config::MAX_ENTITIES;
 pub use config::{CityConfig, CityTooLarge};
 use lanes::Turn;
 use map::Map;
-pub use map::ground_height_m;
+pub use map::{StreetPlan, ground_height_m};
 use signals::Signal;
 use traffic::Traffic;
 use walker::Walker;
@@ -94,6 +94,11 @@ impl City {
         (0..WALKER_WARM_UP_TICKS).for_each(|_| city.step());
         city.write_frame();
         Ok(city)
+    }
+
+    /// Where its streets run.
+    pub fn street_plan(&self) -> StreetPlan<'_> {
+        self.map.plan()
     }
 
     /// Each light's stop line, in the order of [`Frame::lights`].

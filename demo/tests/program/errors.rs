@@ -114,3 +114,9 @@ fn a_bad_option_is_named() {
         assert!(text(&output.stderr).lines().next().unwrap().contains(option));
     }
 }
+
+#[test]
+fn a_page_that_is_not_built_is_one_line_that_names_the_command() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_one_line(&run(&["web", "--page", name(folder.path())]), &["demo/web/build.sh"]);
+}

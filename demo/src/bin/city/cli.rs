@@ -32,6 +32,8 @@ pub(crate) enum Command {
     Server(ServerOptions),
     /// Follows a server until it says goodbye
     Client(ClientOptions),
+    /// Serves a page on which you can watch the city, walk and drive
+    Web(WebOptions),
 }
 
 #[derive(Debug, Args)]
@@ -86,6 +88,23 @@ pub(crate) struct ClientOptions {
     pub(crate) display: DisplayOptions,
     #[command(flatten)]
     pub(crate) common: CommonOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct WebOptions {
+    /// The page's port on 127.0.0.1; 0 lets the system pick
+    #[arg(long, default_value_t = 8080)]
+    pub(crate) port: u16,
+    /// The size of the city; a fifth are vehicles
+    #[arg(long, value_name = "N", default_value_t = 5000)]
+    pub(crate) entities: u32,
+    /// How many bot players walk and drive
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(value_parser = value_parser!(u16).range(..=256))]
+    pub(crate) bots: u16,
+    /// Where the built page is [default: demo/web/dist, in the source]
+    #[arg(long, value_name = "FOLDER")]
+    pub(crate) page: Option<PathBuf>,
 }
 
 /// What a server plays.

@@ -15,6 +15,7 @@ mod show;
 mod standalone;
 mod transports;
 mod view;
+mod web;
 mod workers;
 
 use std::process::ExitCode;
@@ -32,6 +33,7 @@ fn main() -> ExitCode {
         Command::Demo(options) => demo::run(&options),
         Command::Server(options) => standalone::serve(&options),
         Command::Client(options) => standalone::watch(&options),
+        Command::Web(options) => web::serve(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // Part of the text may be the peer's.

@@ -4,7 +4,8 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use netcore::{ClientId, Event, Instant, NetworkService, Seed, ServerConfig, State, Tick};
+use netcore::city::Player;
+use netcore::{ClientId, Event, Instant, NetworkService, Seed, ServerConfig, Side, State, Tick};
 use netcore_city::Frame;
 
 use crate::Result;
@@ -16,7 +17,7 @@ use crate::modes::{Mode, ModeOptions, Servers};
 use crate::reel::Reel;
 use crate::report::Report;
 use crate::score::first_measured_tick;
-use crate::show::{self, FINISHED, Show};
+use crate::show::{self, ChangeView, FINISHED, Show};
 use crate::transports::TransportKind;
 use crate::view::View;
 use crate::workers::Workers;
@@ -59,6 +60,11 @@ impl Server {
         let (listener, address) = transport.listen(address)?;
         let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
         let modes = Servers::install(&mut service, options, &reel, workers.clone())?;
+        service.register_fn::<ChangeView>(Side::Server, |modes, ChangeView(metres), context| {
+            if let Some(client) = context.sender().client() {
+                modes.get(Mode::Replicate).welcome(client, View::Metres(metres));
+            }
+        })?;
         let bot_count = options.bot_count(&reel)?;
         let mut config = ServerConfig::default();
         config.tick_rate = reel.tick_rate;
@@ -87,13 +93,33 @@ impl Server {
         })
     }
 
+    /// Takes clients on one more transport, and returns the address that it got.
+    pub(crate) fn listen_too(
+        &mut self,
+        transport: TransportKind,
+        address: &str,
+    ) -> Result<SocketAddr> {
+        let (listener, address) = transport.listen(address)?;
+        self.service.add_transport(listener)?;
+        Ok(address)
+    }
+
+    pub(crate) fn players(&self) -> impl Iterator<Item = Player> {
+        self.modes.players()
+    }
+
     /// Runs to the end. After each frame `observe` gets the number of ticks played, and may end it.
     pub(crate) fn run(&mut self, mut observe: impl FnMut(u32) -> Result) -> Result {
+        self.run_watched(|server| observe(server.ticks_played))
+    }
+
+    /// As [`run`](Self::run), with the whole server to look at.
+    pub(crate) fn run_watched(&mut self, mut observe: impl FnMut(&Self) -> Result) -> Result {
         while self.service.state() != State::Stopped {
             let now = self.clock.now();
             let played = self.frame(now)?;
             self.meter.busy += self.clock.now() - now;
-            observe(self.ticks_played)?;
+            observe(self)?;
             if played {
                 self.meter.end_tick(&self.service, self.ticks_played, &self.previous, now);
                 self.modes.get(self.mode).meddling().inspect(|meddling| self.reel.meddle(meddling));

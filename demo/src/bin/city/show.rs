@@ -21,10 +21,15 @@ pub(crate) struct Show {
     pub(crate) light_count: u32,
 }
 
+/// A client wants to see this many metres from now on.
+#[derive(Message, Clone, Copy, Debug)]
+#[message(id = 2, to_server)]
+pub(crate) struct ChangeView(#[wire(min = 0, max = 100_000)] pub(crate) f32);
+
 /// The program's own messages. The modes add theirs.
 pub(crate) fn protocol() -> Result<Protocol> {
     let mut protocol = Protocol::new();
-    protocol.add::<Show>()?;
+    protocol.add::<Show>()?.add::<ChangeView>()?;
     Ok(protocol)
 }
 

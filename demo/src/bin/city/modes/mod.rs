@@ -143,6 +143,10 @@ impl Servers {
         })
     }
 
+    pub(crate) fn players(&self) -> impl Iterator<Item = netcore::city::Player> {
+        self.replicate.city.players()
+    }
+
     pub(crate) fn deeds(&self) -> Deeds {
         self.replicate.deeds()
     }

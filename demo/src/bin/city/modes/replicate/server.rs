@@ -20,7 +20,7 @@ const SPAWN_POINTS: usize = 256;
 const KERB: Pose = Pose::with_yaw([6.0, 0.0, 0.0], -90.0);
 
 pub(crate) struct ReplicateServer {
-    city: CityServer,
+    pub(in crate::modes) city: CityServer,
     streets: Streets,
     crowd: Crowd,
     mischief: Mischief,
@@ -150,9 +150,13 @@ impl ServerMode for ReplicateServer {
     }
 }
 
-/// On the pavement beside cars that wait at a light, so that a player has one to get into.
+/// On the pavement beside cars that wait at a light, so that a player has one to get into, and
+/// away from the city's edge.
 fn spawn_points(frame: &Frame) -> Option<Vec<Pose>> {
-    let waiting = frame.rows_of(Kind::Vehicle).filter(|row| row.speed_m_s < 0.1).take(SPAWN_POINTS);
+    let remoteness = |row: &Row| row.position[0].hypot(row.position[2]);
+    let waiting = frame.rows_of(Kind::Vehicle).filter(|row| row.speed_m_s < 0.1);
+    let mean = waiting.clone().map(remoteness).sum::<f32>() / waiting.clone().count() as f32;
+    let waiting = waiting.filter(|row| remoteness(row) <= mean).take(SPAWN_POINTS);
     let beside = |row: &Row| KERB.within(Pose::with_yaw(row.position, row.yaw_degrees), Axis::Y);
     Some(waiting.map(beside).collect::<Vec<_>>()).filter(|points| !points.is_empty())
 }
