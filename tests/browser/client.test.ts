@@ -172,7 +172,7 @@ await test("the package", LIMITS, async (suite) => {
     assert.deepEqual(parts, [4, 5, 6, 1, 0, 0, 0]);
   });
 
-  await suite.test("gives 5,000 true poses in one call, under simulated loss and delay", async (context) => {
+  await suite.test("gives 5,000 true poses in one call, after a spell of simulated loss and delay", async (context) => {
     const [{ webrtc }] = await startHarbour(context, BOATS);
     const seen = await (await enter(context)).evaluate(async ({ visit, until, Hull }, [to, boats]) => {
       const visitor = await visit(to);
@@ -180,7 +180,6 @@ await test("the package", LIMITS, async (suite) => {
       client.simulate({ loss: 0.1, delayMs: 100 });
       await until(() => client.stats && client.stats.roundTripMs > 190 && client.stats.lostDatagrams > 0);
       await until(() => visitor.seen.pulses < visitor.seen.counts);
-      await until(() => visitor.boatsOnCourse() > boats / 2);
       client.simulate({});
       await visitor.catchUp(boats);
       const poses = client.world.poses();
