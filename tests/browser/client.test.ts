@@ -193,6 +193,6 @@ await test("the package", LIMITS, async (suite) => {
     }, [{ webrtc, timeoutMs: 60_000 }, BOATS] as const);
     assert.deepEqual([seen.count, seen.outOfTurn], [BOATS + 2, 0]);
     assert.deepEqual(seen.inColumns, seen.alone);
-    assert.ok(Math.abs(Number(seen.inColumns.yawDegrees) - 90) <= 5);
+    assert.ok(Math.abs(seen.inColumns.yawDegrees - 90) <= 5);
   });
 });
