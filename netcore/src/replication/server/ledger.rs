@@ -121,6 +121,8 @@ impl Ledger {
     }
 
     pub(super) fn tidy(&mut self, scratch: &mut Vec<u32>) {
+        // Tidying is rare, so it would meet the records' peak long after they did.
+        scratch.reserve(self.records.capacity().saturating_sub(scratch.len()));
         self.entries.tidy(self.records.iter().map(|sent| sent.handle()), scratch);
     }
 
