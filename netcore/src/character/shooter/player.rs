@@ -66,7 +66,9 @@ impl Player {
         world.set_owner(entity, client)?;
         if let Some(before) = state.controlled.replace(entity).filter(|&before| before != entity) {
             // It may have gone to another player since, whose control must stay.
-            if world.owner(before) == client {
+            // What the client itself controls is handed over below, with its storage.
+            let is_own = client.is_some_and(|client| inputs.controlled(client) == Some(before));
+            if world.owner(before) == client && !is_own {
                 inputs.release(before);
             }
         }
