@@ -24,7 +24,7 @@ pub struct Received<T: OwnedMessage> {
     pub message: T,
 }
 
-/// A change in who is connected. Each variant is as the [`Event`] of its name.
+/// A change in who is connected. Each variant is as the [`netcore::Event`] of its name.
 #[derive(Message, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Connection {
