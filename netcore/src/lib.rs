@@ -14,6 +14,7 @@
 //!
 //! | feature | default | adds |
 //! | --- | --- | --- |
+//! | `capture` | on | recording a stream, playing it back, and counting where its bytes go |
 //! | `character` | on | characters that walk, look and ride platforms, under prediction |
 //! | `city` | on | traffic, pedestrians, lights, players and driving, as systems or as plain payloads |
 //! | `prediction` | on | input, and entities that a client simulates ahead of the server |
@@ -26,6 +27,8 @@
 // Lets the derives name this crate from inside it.
 extern crate self as netcore;
 
+#[cfg(feature = "capture")]
+pub mod capture;
 #[cfg(feature = "character")]
 pub mod character;
 #[cfg(feature = "city")]

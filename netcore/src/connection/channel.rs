@@ -66,11 +66,11 @@ impl Channel {
         matches!(self.delivery(), Delivery::ReliableUnordered | Delivery::ReliableOrdered)
     }
 
-    pub(super) const fn from_byte(byte: u8) -> Option<Self> {
+    pub(crate) const fn from_byte(byte: u8) -> Option<Self> {
         if byte < 0x80 { Some(Self(byte)) } else { None }
     }
 
-    pub(super) const fn to_byte(self) -> u8 {
+    pub(crate) const fn to_byte(self) -> u8 {
         self.0
     }
 }

@@ -32,6 +32,8 @@ mod stats;
 pub use channel::{Channel, Delivery};
 pub(crate) use config::MIN_CLIENT_MESSAGE_BYTES;
 pub use config::{ConnectionConfig, Encryption, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
+#[cfg(feature = "capture")]
+pub(crate) use handshake::WIRE_VERSION;
 pub(crate) use handshake::{Attempt, Dialer, Gate, Knock, is_sealed};
 #[cfg(feature = "replication")]
 pub(crate) use link::Outcome;

@@ -100,7 +100,7 @@ impl DisconnectReason {
         }
     }
 
-    pub(super) fn write(&self, out: &mut Vec<u8>) {
+    pub(crate) fn write(&self, out: &mut Vec<u8>) {
         let (code, number, text): (u8, u32, &str) = match self {
             Self::Left(text) => (0, 0, text),
             Self::ServerStopped(text) => (1, 0, text),
@@ -130,7 +130,7 @@ impl DisconnectReason {
         out.extend_from_slice(&text.as_bytes()[..text.floor_char_boundary(MAX_TEXT_BYTES)]);
     }
 
-    pub(super) fn read(mut bytes: &[u8]) -> Result<Self, DecodeError> {
+    pub(crate) fn read(mut bytes: &[u8]) -> Result<Self, DecodeError> {
         let code = *bytes.split_off_first().ok_or(DecodeError::CutShort)?;
         let server = super::parse::number(&mut bytes)?;
         let text = str::from_utf8(bytes).ok().filter(|text| text.len() <= MAX_TEXT_BYTES);

@@ -26,7 +26,7 @@ impl<'a> Row<'a> {
     }
 
     #[inline]
-    pub(super) fn blob(&self, field: usize) -> &'a [u8] {
+    pub(crate) fn blob(&self, field: usize) -> &'a [u8] {
         self.blobs.get(field).map_or(&[], Vec::as_slice)
     }
 }

@@ -63,6 +63,8 @@ pub(crate) mod server;
 pub(crate) mod stream;
 
 pub use client::{ClientEvent, DisplayConfig, DisplayStats, ReplicationClient};
+#[cfg(feature = "capture")]
+pub(crate) use client::{Follower, Usage};
 pub use error::{ReplicationError, SchemaError, ValueError};
 pub use factory::{Factories, Role};
 pub use ids::{ComponentId, EntityId, PrefabId, RoomId};

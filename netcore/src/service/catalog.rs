@@ -25,6 +25,17 @@ impl Key {
     }
 }
 
+#[cfg(feature = "capture")]
+impl Key {
+    pub(crate) const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
+    pub(crate) const fn to_bits(self) -> u32 {
+        self.0
+    }
+}
+
 impl From<MessageId> for Key {
     fn from(id: MessageId) -> Self {
         Self(id.to_wire().into())

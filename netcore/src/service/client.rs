@@ -242,7 +242,7 @@ impl Client {
         Ok(())
     }
 
-    fn enter(&mut self, welcome: Welcome, shared: &mut Shared) {
+    pub(super) fn enter(&mut self, welcome: Welcome, shared: &mut Shared) {
         let Welcome { client: id, features, tick_rate, first_tick, clock } = welcome;
         self.endpoint.features = features;
         let connection = &mut self.endpoint.connection;

@@ -37,6 +37,8 @@ pub(super) struct Endpoint {
     /// The optional definitions that the peer does not have.
     pub(super) lacking: Vec<Key>,
     usage: Box<[Usage]>,
+    #[cfg(feature = "capture")]
+    pub(super) tap: Option<Box<super::tap::Tap>>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,7 +51,14 @@ struct Usage {
 impl Endpoint {
     pub(super) fn new(connection: Connection, protocol: &Protocol) -> Self {
         let usage = vec![Usage::default(); protocol.types().len()].into();
-        Self { connection, features: 0, lacking: Vec::new(), usage }
+        Self {
+            connection,
+            features: 0,
+            lacking: Vec::new(),
+            usage,
+            #[cfg(feature = "capture")]
+            tap: None,
+        }
     }
 
     pub(super) fn learn_catalog(&mut self, protocol: &Protocol, peers: &Catalog<'_>) {
@@ -79,6 +88,10 @@ impl Endpoint {
             }
         })?;
         usage.sent.add(record.len());
+        #[cfg(feature = "capture")]
+        if let Some(tap) = &mut self.tap {
+            tap.push(channel, tick, record);
+        }
         Ok(())
     }
 

@@ -54,6 +54,8 @@ mod protocol;
 mod receiver;
 mod server;
 mod shared;
+#[cfg(feature = "capture")]
+mod tap;
 
 pub use config::{Admission, ClientConfig, RateLimit, SecondLogin, ServerConfig, TicketPolicy};
 pub use endpoint::MessageTraffic;
@@ -63,6 +65,8 @@ pub use message::{Direction, Message, MessageId};
 pub use message_type::{MessageType, RawMessage, Sendable};
 pub use module::{Module, ModuleContext};
 pub use network::Network;
+#[cfg(feature = "capture")]
+pub(crate) use network::{Playback, Script, Witness};
 pub use network_service::NetworkService;
 pub use party::{ClientId, ClientInfo, Party, Recipient, Side};
 pub use protocol::Protocol;

@@ -68,7 +68,7 @@ impl Party {
     }
 
     /// The side that hears from this party.
-    pub(super) const fn listener(self) -> Side {
+    pub(crate) const fn listener(self) -> Side {
         match self {
             Self::Server => Side::Client,
             Self::Client(_) => Side::Server,

@@ -15,6 +15,9 @@ pub struct Protocol {
     definitions: Vec<Definition>,
     /// For each wire id, its place in `types`, or a number beyond them.
     index_by_id: Vec<u16>,
+    /// The components and prefabs, as the entries of a capture.
+    #[cfg(feature = "capture")]
+    pub(crate) registry_entries: std::collections::BTreeMap<Key, Vec<u8>>,
 }
 
 /// Something other than a message that both sides must agree on, such as a replicated component.
@@ -74,7 +77,7 @@ impl Protocol {
         Ok(())
     }
 
-    pub(super) fn definitions(&self) -> &[Definition] {
+    pub(crate) fn definitions(&self) -> &[Definition] {
         &self.definitions
     }
 
@@ -82,16 +85,16 @@ impl Protocol {
         self.types.len() + self.definitions.len() == MAX_MESSAGE_TYPES
     }
 
-    pub(super) fn version(&self) -> u32 {
+    pub(crate) fn version(&self) -> u32 {
         self.version
     }
 
-    pub(super) fn types(&self) -> &[MessageType] {
+    pub(crate) fn types(&self) -> &[MessageType] {
         &self.types
     }
 
     #[inline]
-    pub(super) fn find(&self, id: MessageId) -> Option<(usize, &MessageType)> {
+    pub(crate) fn find(&self, id: MessageId) -> Option<(usize, &MessageType)> {
         let index = usize::from(*self.index_by_id.get(usize::from(id.to_wire()))?);
         Some((index, self.types.get(index)?))
     }

@@ -135,6 +135,11 @@ impl Layout {
         self.0
     }
 
+    #[cfg(feature = "capture")]
+    pub(crate) const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
     const fn with_bytes(mut self, mut bytes: &[u8]) -> Self {
         while let [byte, rest @ ..] = bytes {
             self.0 = (self.0 ^ *byte as u64).wrapping_mul(0x100_0000_01b3);

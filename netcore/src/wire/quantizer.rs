@@ -55,6 +55,12 @@ impl Quantizer {
         Layout::named("quantized").with(self.range.layout()).with_number(self.precision.to_bits())
     }
 
+    /// What it was made from: `min`, `max` and `precision`.
+    #[cfg(feature = "capture")]
+    pub(crate) const fn parameters(&self) -> [f64; 3] {
+        [self.range.min, self.range.max, self.precision]
+    }
+
     /// The number of bits that a value takes.
     #[inline]
     pub const fn bits(&self) -> u32 {

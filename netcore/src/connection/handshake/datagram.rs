@@ -6,7 +6,7 @@ use crate::connection::security::SEALED;
 use crate::connection::{MIN_CLIENT_MESSAGE_BYTES, parse};
 use crate::wire::DecodeError;
 
-pub(super) const WIRE_VERSION: u16 = 1;
+pub(crate) const WIRE_VERSION: u16 = 1;
 const MAGIC: [u8; 7] = *b"netcore";
 /// Requests are padded past the size of any answer, so a forged address gains an attacker nothing.
 const HELLO_BYTES: usize = 64;

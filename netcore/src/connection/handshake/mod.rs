@@ -6,6 +6,8 @@ mod dialer;
 mod gate;
 mod terms;
 
+#[cfg(feature = "capture")]
+pub(crate) use datagram::WIRE_VERSION;
 pub(crate) use datagram::is_sealed;
 pub(crate) use dialer::Dialer;
 pub(crate) use gate::{Attempt, Gate, Knock};

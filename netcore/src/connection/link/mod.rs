@@ -1,5 +1,7 @@
 //! One connection: the same machine on a server and on a client.
 
+#[cfg(feature = "capture")]
+mod capture;
 mod goodbye;
 mod liveness;
 mod receive;

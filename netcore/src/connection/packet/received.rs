@@ -55,6 +55,12 @@ impl ReceivedPackets {
         number >= self.end || (self.end - number <= WINDOW_PACKETS && !self.has(number))
     }
 
+    /// How many packets the peer is known to have sent.
+    #[cfg(feature = "capture")]
+    pub(crate) fn expected_count(&self) -> u64 {
+        self.end
+    }
+
     pub(crate) fn is_newest(&self, number: u64) -> bool {
         number >= self.end
     }

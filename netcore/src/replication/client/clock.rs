@@ -14,7 +14,7 @@ const LEAP: Duration = Duration::from_millis(500);
 pub(super) struct DisplayClock {
     pub(super) rate: TickRate,
     /// The newest tick, as the server numbers it and as it is counted here.
-    anchor: Option<(Tick, i64)>,
+    pub(super) anchor: Option<(Tick, i64)>,
     /// How late the freshest packet since the last steering was.
     least_lateness: Option<f64>,
     lateness: Option<Lateness>,

@@ -67,7 +67,7 @@ impl ReplicationClient {
         self.events.append(&mut self.early_events);
     }
 
-    fn apply_changes(&mut self, tick: i64) {
+    pub(super) fn apply_changes(&mut self, tick: i64) {
         self.timeline.sort();
         let interpolates = self
             .store
@@ -231,7 +231,7 @@ impl ReplicationClient {
         read.expect(VALIDATED);
     }
 
-    fn renew_pieces(&mut self, before: Option<f64>, time: f64) {
+    pub(super) fn renew_pieces(&mut self, before: Option<f64>, time: f64) {
         let Some(status) = &self.status else { return };
         let (store, units, tick) =
             (&mut self.store, &Units::new(status.scale), time.floor() as i64);

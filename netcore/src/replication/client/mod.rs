@@ -1,8 +1,12 @@
 //! The client's half: takes in the stream at once, and shows it a little later.
 
+#[cfg(feature = "capture")]
+mod baseline;
 mod clock;
 mod display;
 mod event;
+#[cfg(feature = "capture")]
+mod follower;
 mod query;
 mod receive;
 mod records;
@@ -11,6 +15,8 @@ mod ring;
 mod store;
 mod timeline;
 mod track;
+#[cfg(feature = "capture")]
+mod usage;
 
 use std::fmt;
 use std::time::Duration;
@@ -20,6 +26,8 @@ pub use event::ClientEvent;
 use event::PendingEvents;
 use store::Store;
 use timeline::Timeline;
+#[cfg(feature = "capture")]
+pub(crate) use {follower::Follower, usage::Usage};
 
 use super::Registry;
 use super::column::Draft;
@@ -99,6 +107,9 @@ pub struct ReplicationClient {
     expired: Vec<u32>,
     /// One packet's updates of motion, each with its handle and then its entity's index.
     courses: Vec<(u32, Course)>,
+    /// Where one packet's records lie, while a profile is being made.
+    #[cfg(feature = "capture")]
+    spans: Option<Vec<usage::Span>>,
 }
 
 impl ReplicationClient {
@@ -126,6 +137,8 @@ impl ReplicationClient {
             listed_places: Vec::new(),
             expired: Vec::new(),
             courses: Vec::with_capacity(512),
+            #[cfg(feature = "capture")]
+            spans: None,
         }
     }
 
@@ -161,6 +174,11 @@ impl ReplicationClient {
         (self.clock, self.stats) = Default::default();
         (self.client_id, self.status, self.newest, self.asked_for_resend_at) =
             (Some(client), None, None, None);
+        #[cfg(feature = "capture")]
+        if let Some(Err(error)) = network.replay_baseline().map(|bytes| self.restore(bytes)) {
+            tracing::debug!(%error, "a replay's baseline does not suit this client");
+            self.stats.unusable_packets += 1;
+        }
     }
 }
 

@@ -31,6 +31,15 @@ pub(super) struct Packet<'a> {
     pub(super) copy: u32,
     pub(super) usual_component: u16,
     pub(super) status: Status,
+    /// Where the latest list of components began.
+    pub(super) fields_bit: u32,
+}
+
+impl Packet<'_> {
+    #[inline]
+    pub(super) fn bit(&self) -> u32 {
+        (self.length_bits - self.reader.bits_left()) as u32
+    }
 }
 
 impl ReplicationClient {
@@ -96,7 +105,12 @@ impl ReplicationClient {
             u64::from(!(is_allowed && self.pending_events.push(tick, event)));
     }
 
-    fn read_packet(&mut self, bytes: &[u8], tick: i64, is_large: bool) -> Result<(), Fault> {
+    pub(super) fn read_packet(
+        &mut self,
+        bytes: &[u8],
+        tick: i64,
+        is_large: bool,
+    ) -> Result<(), Fault> {
         let mut reader = BitReader::new(bytes);
         let header = Header::read(tick, &mut reader)?;
         if let Some(status) = header.status {
@@ -117,6 +131,7 @@ impl ReplicationClient {
             copy,
             usual_component: header.usual_component,
             status,
+            fields_bit: 0,
         };
         let outcome = self.read_records(header.gap_order, &mut packet);
         let outcome = outcome.and(self.take_courses(&packet));
@@ -131,17 +146,21 @@ impl ReplicationClient {
             if handle >> HANDLE_BITS != 0 {
                 return Err(DecodeError::Invalid("handle").into());
             }
+            #[cfg(feature = "capture")]
+            let start_bit = packet.bit();
             match self.read_record(handle, packet) {
                 Ok(()) => {}
                 Err(Fault::OutOfStep) => outcome = Err(Fault::OutOfStep),
                 Err(fault) => return Err(fault),
             }
+            #[cfg(feature = "capture")]
+            self.note_span(handle, start_bit, packet);
             next_handle = handle + 1;
         }
         outcome
     }
 
-    fn take_status(&mut self, status: Status, tick: i64) {
+    pub(super) fn take_status(&mut self, status: Status, tick: i64) {
         let fills_before = match self.status {
             Some(known) if known.entered_at > status.entered_at => return,
             Some(known) if known.entered_at == status.entered_at => known.fills,

@@ -143,10 +143,13 @@ impl ReplicationClient {
 
     /// Validates a record's components. Returns where they lie, and whether they are all of them.
     #[inline]
-    fn read_fields(&mut self, packet: &mut Packet<'_>) -> Result<(FieldsAt, bool), DecodeError> {
+    pub(super) fn read_fields(
+        &mut self,
+        packet: &mut Packet<'_>,
+    ) -> Result<(FieldsAt, bool), DecodeError> {
         let changed_at = packet.tick - read_age(&mut packet.reader)?;
-        let (bit, usual) =
-            ((packet.length_bits - packet.reader.bits_left()) as u32, packet.usual_component);
+        packet.fields_bit = packet.bit();
+        let (bit, usual) = (packet.fields_bit, packet.usual_component);
         let numbering =
             Numbering { registry: &self.store.registry, shared_places: &self.shared_places, usual };
         let is_whole = numbering.read(&mut packet.reader, &mut self.draft, |_, _, _, _| {})?;

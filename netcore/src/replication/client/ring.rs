@@ -56,6 +56,11 @@ impl<'a> Ring<'a> {
         self.steps_to(tick).unwrap_or(usize::from(self.head.count).saturating_sub(1))
     }
 
+    #[cfg(feature = "capture")]
+    pub(super) fn oldest_first(self) -> impl ExactSizeIterator<Item = &'a Segment> {
+        (0..self.head.count.into()).rev().map(move |steps| self.back(steps))
+    }
+
     #[inline]
     pub(super) fn newest_start(self) -> Option<i64> {
         (self.head.count > 0).then(|| self.back(0).start)

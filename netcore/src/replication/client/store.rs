@@ -97,6 +97,11 @@ impl Store {
         self.slots.get(handle).copied().unwrap_or(Slot::UNUSED)
     }
 
+    #[cfg(feature = "capture")]
+    pub(super) fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
     pub(super) fn slot_mut(&mut self, handle: usize) -> &mut Slot {
         if handle >= self.slots.len() {
             self.slots.resize(handle + 1, Slot::UNUSED);

@@ -3,6 +3,8 @@
 mod access;
 pub(super) mod builtin;
 mod component;
+#[cfg(feature = "capture")]
+pub(crate) mod description;
 mod field;
 mod kind;
 mod prefab;

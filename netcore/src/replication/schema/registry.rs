@@ -76,6 +76,8 @@ impl Registry {
     /// Adds replication's messages and this registry to what the two sides compare.
     pub(crate) fn add_to(&self, protocol: &mut Protocol) -> Result<(), ProtocolError> {
         messages::add_to(protocol)?;
+        #[cfg(feature = "capture")]
+        protocol.registry_entries.extend(self.describe());
         let components = self.components.iter().map(|schema| Definition {
             key: Key::component(schema.id.0),
             name: schema.name.clone(),

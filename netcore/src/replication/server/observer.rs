@@ -118,6 +118,10 @@ impl Observer {
         // Large records leave most of the reliable queue to events and to the game's messages.
         self.large_budget_bytes = line.reliable_room_bytes(8);
         self.ledger.tidy(&mut scratch.handles);
+        #[cfg(feature = "capture")]
+        if line.take_late_capture() {
+            self.wants_resend = true;
+        }
         let begins_fill = self.enter_room(world) | self.resend_if_due(world);
         self.stats.is_complete &= !begins_fill;
         self.interest.update(self.client, begins_fill, world, &mut self.ledger, scratch);
@@ -181,6 +185,8 @@ impl Observer {
             && self.resent_at.is_none_or(|tick| world.tick - tick >= world.rate.hertz().into());
         if is_due {
             (self.wants_resend, self.resent_at) = (false, Some(world.tick));
+            // A capture that began on a live connection has not seen the status.
+            self.status_version += 1;
         }
         is_due
     }

@@ -32,6 +32,8 @@ impl Network {
         config.check()?;
         self.begin(Mode::Client, transport.description())?;
         self.client = Some(Client::new(Box::new(transport), &config, false, &mut self.shared));
+        #[cfg(feature = "capture")]
+        self.tell_witness(|witness, network| witness.dial(network));
         Ok(())
     }
 
@@ -108,7 +110,7 @@ impl Network {
         }
     }
 
-    fn begin(&mut self, mode: Mode, transport: Description) -> Result<(), StartError> {
+    pub(super) fn begin(&mut self, mode: Mode, transport: Description) -> Result<(), StartError> {
         if self.state() != State::Stopped {
             return Err(StartError::NotStopped(self.state()));
         }

@@ -86,6 +86,12 @@ impl Line<'_> {
         self.guest.endpoint.peer_has(type_index)
     }
 
+    /// Whether a capture has begun since the last call, and needs every entity afresh.
+    #[cfg(feature = "capture")]
+    pub(crate) fn take_late_capture(&mut self) -> bool {
+        self.guest.endpoint.tap.as_mut().is_some_and(|tap| std::mem::take(&mut tap.began_late))
+    }
+
     /// What has become of tracked messages since the last call.
     pub(crate) fn take_outcomes(&mut self) -> impl Iterator<Item = Outcome> {
         self.guest.endpoint.connection.take_outcomes(self.now)

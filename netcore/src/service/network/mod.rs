@@ -4,8 +4,12 @@ mod encoder;
 mod lifecycle;
 #[cfg(feature = "replication")]
 mod lines;
+#[cfg(feature = "capture")]
+mod playback;
 mod query;
 mod send;
+#[cfg(feature = "capture")]
+mod witness;
 
 use std::fmt;
 use std::ops::ControlFlow;
@@ -13,6 +17,11 @@ use std::ops::ControlFlow;
 pub(crate) use encoder::Encoder;
 #[cfg(feature = "replication")]
 pub(crate) use lines::{Line, Lines};
+#[cfg(feature = "capture")]
+pub(crate) use {
+    playback::{Playback, Script},
+    witness::Witness,
+};
 
 use super::client::Client;
 use super::endpoint::Endpoint;
@@ -33,6 +42,10 @@ pub struct Network {
     mode: Mode,
     encoder: Encoder,
     last_end: Option<DisconnectReason>,
+    #[cfg(feature = "capture")]
+    pub(crate) witness: Option<Box<dyn Witness>>,
+    #[cfg(feature = "capture")]
+    pub(crate) script: Option<Box<dyn Script>>,
 }
 
 impl Network {
@@ -44,10 +57,14 @@ impl Network {
             mode: Mode::Server,
             encoder: Encoder::default(),
             last_end: None,
+            #[cfg(feature = "capture")]
+            witness: None,
+            #[cfg(feature = "capture")]
+            script: None,
         }
     }
 
-    pub(super) fn protocol(&self) -> &Protocol {
+    pub(crate) fn protocol(&self) -> &Protocol {
         &self.shared.protocol
     }
 
@@ -57,6 +74,10 @@ impl Network {
 
     pub(super) fn receive(&mut self, now: Instant, intake: &mut Intake) {
         self.shared.begin_receive(now, intake);
+        #[cfg(feature = "capture")]
+        if self.script.is_some() {
+            return self.play(intake);
+        }
         if let Some(server) = &mut self.server {
             server.receive(&mut self.shared, intake);
         }
@@ -66,6 +87,13 @@ impl Network {
 
     pub(super) fn flush(&mut self, now: Instant) {
         self.shared.set_time(now);
+        #[cfg(feature = "capture")]
+        {
+            self.tell_witness(|witness, network| witness.flush(network));
+            if self.script.is_some() {
+                return self.discard_queued();
+            }
+        }
         if let Some(server) = &mut self.server {
             server.flush(&mut self.shared);
         }
@@ -81,6 +109,8 @@ impl Network {
         {
             guest.announce();
         }
+        #[cfg(feature = "capture")]
+        self.tell_witness(|witness, network| witness.event(network, &event));
         Some(event)
     }
 
@@ -109,6 +139,8 @@ impl Network {
     }
 
     fn finish_client(&mut self, reason: DisconnectReason) {
+        #[cfg(feature = "capture")]
+        drop(self.script.take());
         if let Some(client) = self.client.take() {
             self.last_end.get_or_insert_with(|| reason.clone());
             client.finish(reason, &mut self.shared);

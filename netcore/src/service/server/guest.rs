@@ -17,7 +17,7 @@ pub(in crate::service) struct Guest {
     pub(super) join_deadline: Instant,
     /// Whether the game was asked about it, and so waits to hear how its joining ends.
     pub(super) game_was_asked: bool,
-    pub(super) first_tick: Option<Tick>,
+    pub(in crate::service) first_tick: Option<Tick>,
     pub(super) allowance: Option<Allowance>,
     /// As of the last time that the connections were lent out, where no transport is at hand.
     #[cfg(feature = "replication")]

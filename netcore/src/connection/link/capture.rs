@@ -1,0 +1,21 @@
+//! What recording and replaying need of a connection.
+
+use super::Connection;
+use crate::connection::queue::{ReliableQueue, UnreliableQueue};
+
+impl Connection {
+    /// The peer's datagrams that have not come, though a later one has.
+    pub(crate) fn missing_datagrams(&self) -> u64 {
+        self.received.expected_count().saturating_sub(self.stats.received.count)
+    }
+
+    /// Drops what is queued, on a connection that leads nowhere.
+    pub(crate) fn discard_queued(&mut self) {
+        if !self.reliable.is_empty() {
+            self.reliable = ReliableQueue::default();
+        }
+        if self.unreliable.queued_bytes() > 0 {
+            self.unreliable = UnreliableQueue::default();
+        }
+    }
+}
