@@ -2,6 +2,7 @@
 
 mod builds;
 mod caps;
+mod capture;
 mod convergence;
 #[path = "../common/described.rs"]
 mod described;

@@ -74,23 +74,33 @@ impl Client {
         while self.service.poll(&mut self.world).is_some() {}
         if !self.is_minimised {
             self.world.update(&self.service);
-            let time = self.time();
-            for event in self.world.events() {
-                match *event {
-                    ClientEvent::Spawned { entity, .. } => assert!(self.objects.insert(entity)),
-                    ClientEvent::Despawned { entity, .. } => assert!(self.objects.remove(&entity)),
-                    ClientEvent::ComponentAdded(entity, _)
-                    | ClientEvent::ComponentChanged(entity, _)
-                    | ClientEvent::ComponentRemoved(entity, _)
-                    | ClientEvent::OwnerChanged(entity, _)
-                    | ClientEvent::ParentChanged(entity) => assert!(self.objects.contains(&entity)),
-                    _ => {}
-                }
-                self.log.push((time, event.clone()));
-            }
-            assert_eq!(self.objects.len(), self.world.entity_count());
+            self.follow_events();
         }
         self.service.flush(now);
+    }
+
+    /// Moves the display on, out of turn.
+    pub(crate) fn show_tick(&mut self, tick: Tick) {
+        self.world.show(tick.into());
+        self.follow_events();
+    }
+
+    fn follow_events(&mut self) {
+        let time = self.time();
+        for event in self.world.events() {
+            match *event {
+                ClientEvent::Spawned { entity, .. } => assert!(self.objects.insert(entity)),
+                ClientEvent::Despawned { entity, .. } => assert!(self.objects.remove(&entity)),
+                ClientEvent::ComponentAdded(entity, _)
+                | ClientEvent::ComponentChanged(entity, _)
+                | ClientEvent::ComponentRemoved(entity, _)
+                | ClientEvent::OwnerChanged(entity, _)
+                | ClientEvent::ParentChanged(entity) => assert!(self.objects.contains(&entity)),
+                _ => {}
+            }
+            self.log.push((time, event.clone()));
+        }
+        assert_eq!(self.objects.len(), self.world.entity_count());
     }
 }
 
