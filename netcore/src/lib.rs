@@ -21,6 +21,7 @@
 //! | `replication` | on | entities that the server keeps in step on its clients |
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
 //! | `hit` | off | lag compensation: shots and splashes against entities where the attacker saw them |
+//! | `mesh` | off | one world on several server processes: workers, gateways and handover |
 //! | `shooter` | off | players, abilities, items, grenades, projectiles, effects, ragdolls and spectators |
 //! | `conformance` | off | the suite that checks any transport |
 
@@ -38,6 +39,8 @@ pub mod conformance;
 pub mod connection;
 #[cfg(feature = "hit")]
 pub mod hit;
+#[cfg(feature = "mesh")]
+pub mod mesh;
 #[cfg(feature = "prediction")]
 pub mod prediction;
 mod prefetch;

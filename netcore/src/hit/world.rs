@@ -96,7 +96,8 @@ impl HitWorld {
     }
 
     /// Records each entity's pose as the server has it, with its teleports, and a child's in world
-    /// space. Removes the entities that are not spawned there.
+    /// space. Removes the entities that are not spawned there. A mesh's ghost is recorded at the tick
+    /// before, which is what its pose is of.
     ///
     /// Call it once the poses of `tick` are set, before or after the server sends. If an entity's pose
     /// is refused, the others are recorded all the same.
@@ -110,6 +111,7 @@ impl HitWorld {
         for place in (0..self.bodies.len()).rev() {
             let entity = self.bodies.get(place).entity;
             if let Some((pose, mark)) = server.world_pose(entity) {
+                let tick = tick - u32::from(server.is_a_tick_behind(entity));
                 outcome = outcome.and(self.change(tick, place, |body, config| {
                     let is_teleport = body.teleport_mark.is_some_and(|old| old != mark);
                     body.record(tick, pose, is_teleport, config)?;

@@ -84,7 +84,7 @@ mod compare;
 mod format;
 mod frames;
 mod packets;
-mod server;
+pub(crate) mod server;
 mod snapshot;
 mod step;
 

@@ -69,6 +69,9 @@ pub enum ReplicationError {
     /// The client does not own the entity, or its owner may not write this.
     #[error("this client has no authority over that part of {0}")]
     NoAuthority(EntityId),
+    /// The entity is a copy of one that another worker of a mesh simulates.
+    #[error("{0} is a read-only copy")]
+    ReadOnly(EntityId),
     /// An argument or a setting breaks the stated rule.
     #[error("{0}")]
     Invalid(&'static str),

@@ -30,7 +30,9 @@ impl EntityId {
         self.0.get()
     }
 
-    /// A small number that no other living entity has, to index a game's own arrays by.
+    /// A small number that no other living entity of a single server has.
+    ///
+    /// Entities of a mesh may share it. An [`EntityMap`](super::EntityMap) is right for both.
     #[inline]
     pub const fn index(self) -> usize {
         (self.0.get() & ((1 << HANDLE_BITS) - 1)) as usize
@@ -57,10 +59,23 @@ impl EntityId {
         (self.0.get() >> (HANDLE_BITS + GENERATION_BITS)) as u16
     }
 
-    /// The id holds its handle, so that finding an entity takes no hashing.
+    /// Whether a server could have made this id.
+    #[cfg(feature = "mesh")]
+    pub(super) fn is_spawnable(self) -> bool {
+        (1..=Self::MAX_GENERATION).contains(&self.origin_and_generation().1)
+    }
+
+    /// What [`new`](Self::new) was given, but for the handle.
+    pub(super) fn origin_and_generation(self) -> (u16, u32) {
+        let lineage = self.0.get() >> HANDLE_BITS;
+        ((lineage >> GENERATION_BITS) as u16, lineage as u32 & Self::LOCAL_GENERATION)
+    }
+
+    /// The id holds its first handle, so that finding an entity takes no hashing where it was spawned.
     pub(super) fn new(origin: u16, generation: u32, handle: usize) -> Option<Self> {
         let lineage = u64::from(origin) << GENERATION_BITS | u64::from(generation);
-        let possible = (1..=Self::MAX_GENERATION).contains(&generation);
+        let possible =
+            (1..=Self::MAX_GENERATION).contains(&generation) && handle >> HANDLE_BITS == 0;
         Self::from_bits(lineage << HANDLE_BITS | handle as u64).filter(|_| possible)
     }
 }

@@ -3,7 +3,7 @@ use smallvec::SmallVec;
 use crate::service::{Message, MessageId, SendError, Sendable};
 use crate::wire::{self, DecodeError, encode_growing};
 
-pub(super) const MAX_PAYLOAD_BYTES: usize = 64 << 10;
+pub(crate) const MAX_PAYLOAD_BYTES: usize = 64 << 10;
 
 /// The message in an entity's event or in a call, still encoded.
 ///
@@ -39,11 +39,15 @@ impl Payload {
         }
     }
 
-    pub(super) fn encode<T: Sendable>(value: &T, scratch: &mut Vec<u8>) -> Result<Self, SendError> {
+    pub(crate) fn new(id: MessageId, bytes: &[u8]) -> Self {
+        Self { id, bytes: bytes.into() }
+    }
+
+    pub(crate) fn encode<T: Sendable>(value: &T, scratch: &mut Vec<u8>) -> Result<Self, SendError> {
         let bytes = encode_growing(scratch, 0, MAX_PAYLOAD_BYTES, |writer| value.encode(writer))
             .map_err(|cause| {
                 SendError::of_encoding(value.message_type().name, MAX_PAYLOAD_BYTES, cause)
             })?;
-        Ok(Self { id: value.message_type().id, bytes: bytes.into() })
+        Ok(Self::new(value.message_type().id, bytes))
     }
 }

@@ -24,7 +24,7 @@ pub(super) struct Shared {
     unread_for: Duration,
     received_at: Instant,
     scratch: Scratch,
-    last_client_id: u64,
+    pub(super) last_client_id: u64,
 }
 
 /// One `receive`: where datagrams are copied to, and where their messages go.

@@ -52,6 +52,12 @@ impl TickSchedule {
         self.tick
     }
 
+    /// A schedule whose current tick began at `began`.
+    #[cfg(feature = "mesh")]
+    pub(crate) fn at(rate: TickRate, tick: Tick, began: Instant) -> Self {
+        Self { origin: Some(began), ..Self::new(rate, tick) }
+    }
+
     pub(crate) fn time(&self, now: Instant) -> TickTime {
         let began = self.origin.unwrap_or(now) + self.rate.duration_of(self.ticks_since_origin);
         TickTime::from(self.tick).offset_by(self.rate.ticks_in(now - began))

@@ -39,6 +39,21 @@ impl JitterBuffer {
         allowance > 0
     }
 
+    /// Takes the frames of some ticks in a row, of which `last` is the last.
+    pub(super) fn insert_run(&mut self, last: Tick, now: Tick, frames: &[u64]) {
+        for (age, frame) in (0..).zip(frames.rchunks_exact(self.current.len())) {
+            self.insert(last - age, now, frame);
+        }
+    }
+
+    /// The current frame, and those that wait for a tick after `now`.
+    #[cfg(feature = "mesh")]
+    pub(super) fn held(&self, now: Tick) -> impl Iterator<Item = (Tick, &[u64])> {
+        let coming = (1..=self.coming.capacity() as u32).map(move |ahead| now + ahead);
+        let current = self.current_tick.map(|tick| (tick, &self.current[..]));
+        current.into_iter().chain(coming.filter_map(|tick| Some((tick, self.coming.get(tick)?))))
+    }
+
     pub(super) fn insert(&mut self, tick: Tick, now: Tick, frame: &[u64]) {
         if tick.is_after(now) {
             self.coming.insert(tick, frame);

@@ -23,7 +23,7 @@ impl Default for InputConfig {
 }
 
 impl InputConfig {
-    pub(super) fn check(&self) -> Result<(), ReplicationError> {
+    pub(crate) fn check(&self) -> Result<(), ReplicationError> {
         ReplicationError::unless([
             ((2..=1024).contains(&self.buffer_ticks), "buffer_ticks must be from 2 to 1024"),
             (self.max_packets_per_tick > 0, "max_packets_per_tick must be at least 1"),

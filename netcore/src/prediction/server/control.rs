@@ -13,10 +13,13 @@ pub(super) struct Control {
     pub(super) entity: EntityId,
     pub(super) driver: Driver,
     /// What the game has set, if the server drives; the last accepted input, if a client does.
-    held: Vec<u64>,
+    pub(super) held: Vec<u64>,
     pub(super) applied: Vec<u8>,
     resolved: Vec<u64>,
-    has_input: bool,
+    pub(super) has_input: bool,
+    /// In a mesh: the tick in which it began, which tells it from any other of its client's.
+    #[cfg(feature = "mesh")]
+    pub(super) since: Option<Tick>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +38,16 @@ impl Control {
         applied.clear();
         applied.resize(format.press_count(), 0);
         resolved.clone_from(&held);
-        Self { entity, driver, held, applied, resolved, has_input: false }
+        Self {
+            entity,
+            driver,
+            held,
+            applied,
+            resolved,
+            has_input: false,
+            #[cfg(feature = "mesh")]
+            since: None,
+        }
     }
 
     pub(super) fn input(&self) -> Option<&[u64]> {
@@ -59,7 +71,7 @@ impl PredictionServer {
         client: ClientId,
         entity: Option<EntityId>,
     ) -> Result<(), ReplicationError> {
-        world.client_room(client).ok_or(ReplicationError::NoClient(client))?;
+        world.has_client(client).then_some(()).ok_or(ReplicationError::NoClient(client))?;
         if let Some(entity) = entity.filter(|&entity| world.owner(entity) != Some(client)) {
             return Err(match world.is_spawned(entity) {
                 true => ReplicationError::Invalid("a client controls only what it owns"),
@@ -69,6 +81,14 @@ impl PredictionServer {
         if self.controlled(client) == entity {
             return Ok(());
         }
+        if let Some(copy) = entity.filter(|&entity| !world.is_own(entity)) {
+            return Err(ReplicationError::ReadOnly(copy));
+        }
+        self.switch_control(client, entity);
+        Ok(())
+    }
+
+    pub(super) fn switch_control(&mut self, client: ClientId, entity: Option<EntityId>) {
         let old = self.controlled(client).and_then(|old| self.remove_control(old));
         if let Some(entity) = entity {
             self.release(entity);
@@ -78,7 +98,6 @@ impl PredictionServer {
                 .or_insert_with(|| Pilot::new(&self.format, &self.config))
                 .take_control(Some(entity));
         }
-        Ok(())
     }
 
     /// The entity that the client's input goes to.
@@ -129,7 +148,7 @@ impl PredictionServer {
             let Control { entity, driver, .. } = self.controls[index];
             let holds = match driver {
                 Driver::Client(client) => world.owner(entity) == Some(client),
-                Driver::Server => world.is_spawned(entity),
+                Driver::Server => world.is_own(entity),
             };
             if !holds {
                 self.release(entity);
@@ -141,7 +160,7 @@ impl PredictionServer {
         self.release_lapsed(world);
         let Self { format, config, pilots, controls, validator, draft, .. } = self;
         let repeat_ticks = rate.ticks_in(config.repeat) as u32;
-        for Control { entity, driver, held, applied, resolved, has_input } in controls {
+        for Control { entity, driver, held, applied, resolved, has_input, .. } in controls {
             let Driver::Client(client) = *driver else {
                 format.resolve(held, applied, resolved);
                 *has_input = true;
@@ -186,7 +205,12 @@ impl PredictionServer {
         outcome
     }
 
-    fn add_control(&mut self, entity: EntityId, driver: Driver, old: Option<Control>) -> usize {
+    pub(super) fn add_control(
+        &mut self,
+        entity: EntityId,
+        driver: Driver,
+        old: Option<Control>,
+    ) -> usize {
         let index = self.controls.partition_point(|control| control.entity < entity);
         self.controls.insert(index, Control::new(entity, driver, &self.format, old));
         index

@@ -5,6 +5,8 @@ mod config;
 mod control;
 mod feed;
 mod gather;
+#[cfg(feature = "mesh")]
+pub(crate) mod meshed;
 mod review;
 mod stage;
 
@@ -50,6 +52,9 @@ pub struct PredictionServer {
     draft: Box<Draft>,
     frames: Vec<u64>,
     list: Vec<EntityId>,
+    /// On a gateway, input goes here and not into the buffers.
+    #[cfg(feature = "mesh")]
+    relay: Option<meshed::Relay>,
 }
 
 #[derive(Debug)]
@@ -91,6 +96,8 @@ impl PredictionServer {
             draft: Draft::new(),
             frames: Vec::with_capacity(format.blank.len() * input::MAX_FRAMES as usize),
             list: Vec::new(),
+            #[cfg(feature = "mesh")]
+            relay: None,
             format,
         })
     }
@@ -143,6 +150,8 @@ impl PredictionServer {
             return;
         };
         let lead = Lead { tick: header.tick, ticks: TickTime::from(header.tick).since(now) };
+        #[cfg(feature = "mesh")]
+        let lead = self.relay.as_ref().map_or(lead, |relay| relay.at_the_worker(lead));
         pilot.feed.hear(header.confirmed, header.is_timed.then_some(lead));
         if header.is_timed {
             pilot.stats.lead_ticks = lead.ticks;
@@ -155,14 +164,15 @@ impl PredictionServer {
         } else if header.tick.since(tick).unsigned_abs() > self.config.buffer_ticks {
             pilot.stats.untimely_packets += 1;
         } else {
-            let frames = self.frames.rchunks_exact(self.format.blank.len());
-            (0..)
-                .zip(frames)
-                .for_each(|(age, frame)| pilot.buffer.insert(header.tick - age, tick, frame));
+            #[cfg(feature = "mesh")]
+            if let Some((relay, index)) = self.relay.as_mut().zip(control) {
+                return relay.push(&self.controls[index], packet);
+            }
+            pilot.buffer.insert_run(header.tick, tick, &self.frames);
         }
     }
 
-    fn remove_client(&mut self, client: ClientId) {
+    pub(crate) fn remove_client(&mut self, client: ClientId) {
         self.pilots.remove(&client);
         self.controls.retain(|control| control.driver != Driver::Client(client));
     }

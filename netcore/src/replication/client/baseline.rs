@@ -125,10 +125,13 @@ impl ReplicationClient {
         let placement = reader.read_bool()?.then(|| read_unsigned(reader, ORDER)).transpose()?;
         let count: usize = read_narrow(reader, 2)?;
         let has_room = store.entities.len() < self.config.max_entities && count <= CLIENT_SEGMENTS;
-        if !has_room || id.index() != handle || (count == 0) != (motion == Motion::None) {
+        let twin = store.slot(store.handle(id)).index.map(|index| store.figures[index as usize].id);
+        let is_misplaced =
+            twin == Some(id) || (packet.status.origin.is_some() && id.index() != handle);
+        if !has_room || is_misplaced || (count == 0) != (motion == Motion::None) {
             return Err(INVALID);
         }
-        let index = store.insert(id, prefab, motion, placement);
+        let index = store.insert((id, handle), prefab, motion, placement);
         for _ in 0..count {
             let segment = read_segment(reader, tick)?;
             store.figures[index].head.insert(&mut store.segments[index], segment);

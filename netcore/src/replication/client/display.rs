@@ -284,7 +284,7 @@ impl ReplicationClient {
             let is_known = match *event {
                 ClientEvent::Event(entity, _) => {
                     // One that was despawned before the event is about to come back.
-                    let slot = self.store.slot(entity.index());
+                    let slot = self.store.slot(self.store.handle(entity));
                     let has_gone_since = slot.index.is_none() && slot.decided_at >= due;
                     self.is_spawned(entity) || (has_gone_since && slot.last_shown == Some(entity))
                 }

@@ -93,7 +93,7 @@ impl ReplicationClient {
                 })
         };
         let tick = course.filter(jumps).map_or(fields.changed_at, |course| course.start());
-        let handle = self.store.figures[index].id.index() as u32;
+        let handle = self.store.entities[index].handle;
         let change = |tick: i64| Change {
             tick,
             sent_at: packet.tick,
@@ -168,8 +168,12 @@ impl ReplicationClient {
     fn read_spawn(&mut self, handle: usize, packet: &mut Packet<'_>) -> Result<(), Fault> {
         let reader = &mut packet.reader;
         let generation = read_narrow::<u32>(reader, 0)?.wrapping_add(1);
-        let id = EntityId::new(packet.status.origin, generation, handle)
-            .ok_or(DecodeError::Invalid("generation"))?;
+        let (origin, first_handle) = match packet.status.origin {
+            Some(origin) => (origin, handle),
+            None => (read_narrow(reader, 2)?, read_narrow(reader, 10)?),
+        };
+        let id =
+            EntityId::new(origin, generation, first_handle).ok_or(DecodeError::Invalid("id"))?;
         let prefab = PrefabId::new(read_narrow(reader, 2)?);
         let registry = &self.store.registry;
         let motion = registry.prefabs
@@ -187,7 +191,7 @@ impl ReplicationClient {
             return Err(DecodeError::Invalid("spawn").into());
         }
 
-        let Some(index) = self.admit(id, prefab, motion, placement, packet.tick)? else {
+        let Some(index) = self.admit((id, handle), prefab, motion, placement, packet.tick)? else {
             return Ok(());
         };
         if self.store.figures[index].is_shown {
@@ -205,14 +209,14 @@ impl ReplicationClient {
     /// Finds or makes the entity that a spawn is for, unless later packets have done away with it.
     fn admit(
         &mut self,
-        id: EntityId,
+        (id, handle): (EntityId, usize),
         prefab: PrefabId,
         motion: Motion,
         placement: Option<u64>,
         tick: i64,
     ) -> Result<Option<usize>, Fault> {
         let store = &mut self.store;
-        let slot = store.slot(id.index());
+        let slot = store.slot(handle);
         let present = slot.index.map(|index| index as usize);
         let is_latest = tick > slot.decided_at;
         let (index, since) = match present {
@@ -222,12 +226,22 @@ impl ReplicationClient {
                 return Err(Fault::TooManyEntities);
             }
             _ => {
-                present.inspect(|&index| store.remove(index, &mut self.early_events));
-                (store.insert(id, prefab, motion, placement), tick)
+                // In a mesh an entity can come back from a checkpoint, under another handle.
+                let former = store.slot(store.handle(id));
+                let twin = former.index.filter(|&index| store.figures[index as usize].id == id);
+                match twin {
+                    Some(_) if tick <= former.since => return Ok(None),
+                    Some(index) => store.remove(index as usize, &mut self.early_events),
+                    None => {}
+                }
+                if let Some(index) = store.slot(handle).index {
+                    store.remove(index as usize, &mut self.early_events);
+                }
+                (store.insert((id, handle), prefab, motion, placement), tick)
             }
         };
         store.entities[index].leaves_by.take_if(|_| is_latest);
-        let slot = store.slot_mut(id.index());
+        let slot = store.slot_mut(handle);
         (slot.decided_at, slot.since) = (slot.decided_at.max(tick), since);
         Ok(Some(index))
     }

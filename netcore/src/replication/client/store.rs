@@ -4,12 +4,17 @@ use super::ClientEvent;
 use super::ring::{Head, Ring, Segments};
 use super::track::{Piece, Turn};
 use crate::replication::column::{Column, Components};
+use crate::replication::entity_map::IdMap;
 use crate::replication::schema::Census;
 use crate::replication::{EntityId, Motion, PrefabId, Registry};
 
 pub(super) struct Store {
     pub(super) registry: Registry,
     slots: Vec<Slot>,
+    /// The handles that differ from their ids' own, as in a mesh. Each lasts until it is used again.
+    moved: IdMap<u32>,
+    /// The key in `moved` of each handle that has one.
+    moved_by_handle: Vec<Option<EntityId>>,
     pub(super) columns: Vec<ShownColumn>,
     /// Sorted by placement.
     pub(super) placed: Vec<(u64, EntityId)>,
@@ -37,6 +42,7 @@ pub(super) struct Slot {
 
 #[derive(Debug)]
 pub(super) struct Entity {
+    pub(super) handle: u32,
     pub(super) prefab: PrefabId,
     pub(super) placement: Option<u64>,
     pub(super) components: Components,
@@ -82,6 +88,8 @@ impl Store {
             columns: registry.components.iter().map(column).collect(),
             registry,
             slots: Vec::new(),
+            moved: IdMap::default(),
+            moved_by_handle: Vec::new(),
             placed: Vec::new(),
             shown_count: 0,
             entities: Vec::new(),
@@ -109,10 +117,31 @@ impl Store {
         &mut self.slots[handle]
     }
 
+    /// The handle that the entity has, or last had.
+    #[inline]
+    pub(super) fn handle(&self, entity: EntityId) -> usize {
+        self.moved.get(&entity).map_or(entity.index(), |&handle| handle as usize)
+    }
+
+    fn note_handle(&mut self, entity: EntityId, handle: usize) {
+        if let Some(last) = self.moved_by_handle.get_mut(handle).and_then(Option::take)
+            && self.handle(last) == handle
+        {
+            self.moved.remove(&last);
+        }
+        if handle == entity.index() {
+            self.moved.remove(&entity);
+        } else {
+            self.moved_by_handle.resize(self.slots.len(), None);
+            self.moved_by_handle[handle] = Some(entity);
+            self.moved.insert(entity, handle as u32);
+        }
+    }
+
     /// Where an entity is, if it is shown.
     #[inline]
     pub(super) fn find(&self, entity: EntityId) -> Option<usize> {
-        let index = self.slot(entity.index()).index? as usize;
+        let index = self.slot(self.handle(entity)).index? as usize;
         let figure = &self.figures[index];
         (figure.id == entity && figure.is_shown).then_some(index)
     }
@@ -125,15 +154,17 @@ impl Store {
     /// Adds an entity that is not yet shown, under a handle that is free.
     pub(super) fn insert(
         &mut self,
-        id: EntityId,
+        (id, handle): (EntityId, usize),
         prefab: PrefabId,
         motion: Motion,
         placement: Option<u64>,
     ) -> usize {
         let index = self.entities.len();
-        self.slot_mut(id.index()).index = Some(index as u32);
+        self.slot_mut(handle).index = Some(index as u32);
+        self.note_handle(id, handle);
         let components = Components::default();
         self.entities.push(Entity {
+            handle: handle as u32,
             prefab,
             placement,
             components,
@@ -158,7 +189,7 @@ impl Store {
     }
 
     pub(super) fn reveal(&mut self, index: usize, events: &mut Vec<ClientEvent>) {
-        let (figure, &Entity { prefab, placement, .. }) =
+        let (figure, &Entity { handle, prefab, placement, .. }) =
             (&mut self.figures[index], &self.entities[index]);
         figure.is_shown = true;
         let entity = figure.id;
@@ -171,20 +202,20 @@ impl Store {
                 (placement, entity),
             );
         }
-        self.slots[entity.index()].last_shown = Some(entity);
+        self.slots[handle as usize].last_shown = Some(entity);
         self.shown_count += 1;
         events.push(ClientEvent::Spawned { entity, prefab, placement });
     }
 
     pub(super) fn remove(&mut self, index: usize, events: &mut Vec<ClientEvent>) {
-        let Entity { placement, mut components, .. } = self.entities.swap_remove(index);
+        let Entity { handle, placement, mut components, .. } = self.entities.swap_remove(index);
         let Figure { id: entity, is_shown, .. } = self.figures.swap_remove(index);
         self.expiries.swap_remove(index);
         self.turns.swap_remove(index);
         self.segments.swap_remove(index);
-        self.slots[entity.index()].index = None;
-        if let Some(moved) = self.figures.get(index) {
-            self.slots[moved.id.index()].index = Some(index as u32);
+        self.slots[handle as usize].index = None;
+        if let Some(moved) = self.entities.get(index) {
+            self.slots[moved.handle as usize].index = Some(index as u32);
         }
         components.release_all(|place, row| self.columns[place].column.release(row));
         if is_shown {
@@ -202,6 +233,8 @@ impl Store {
         self.placed.clear();
         (0..self.entities.len()).rev().for_each(|index| self.remove(index, events));
         self.slots.clear();
+        self.moved.clear();
+        self.moved_by_handle.clear();
     }
 }
 

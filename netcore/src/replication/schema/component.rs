@@ -77,7 +77,7 @@ pub struct Schema {
     predictors_fields: u64,
     /// Each field's full name, and how far a prediction of it may be off.
     pub(crate) labels: Vec<(Arc<str>, f64)>,
-    pub(super) layout: Layout,
+    pub(crate) layout: Layout,
 }
 
 impl Schema {

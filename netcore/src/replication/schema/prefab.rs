@@ -51,7 +51,7 @@ impl Prefab {
         Self { motion, ..self }
     }
 
-    pub(super) fn layout(&self) -> Layout {
+    pub(crate) fn layout(&self) -> Layout {
         Layout::named("prefab").with_name(&self.name).with_number(self.motion as u64)
     }
 }

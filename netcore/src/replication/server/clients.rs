@@ -49,7 +49,7 @@ impl ReplicationServer {
         visibility: Visibility,
     ) -> Result<(), ReplicationError> {
         let handle = self.world.find(entity)?;
-        self.observer_mut(client)?.interest.set_visibility(entity, visibility);
+        self.observer_mut(client)?.interest.set_visibility((entity, handle), visibility);
         self.world.touch(handle);
         Ok(())
     }
@@ -63,8 +63,8 @@ impl ReplicationServer {
 
     /// Whether the client was meant to have the entity, as of the last tick.
     pub fn sees(&self, client: ClientId, entity: EntityId) -> bool {
-        self.is_spawned(entity)
-            && self.observer(client).is_ok_and(|observer| observer.ledger.holds(entity.index()))
+        let pair = self.observer(client).ok().zip(self.world.find(entity).ok());
+        pair.is_some_and(|(observer, handle)| observer.ledger.holds(handle))
     }
 
     /// Sends a client everything afresh, as it can also ask for. That happens at most once a second.
@@ -90,8 +90,19 @@ impl ReplicationServer {
         let Ok(index) = self.observer_index(client) else { return };
         self.observers.remove(index);
         self.clients.remove(index);
+        self.disown(client);
+    }
+
+    /// Whether the client is connected, here or to a gateway of this worker's mesh.
+    pub(crate) fn has_client(&self, client: ClientId) -> bool {
+        self.observer_index(client).is_ok() || self.remote_clients.contains(&client)
+    }
+
+    /// Applies their prefabs' rules to the entities of a client that has left.
+    pub(super) fn disown(&mut self, client: ClientId) {
         for handle in 0..self.world.used {
-            let is_owned = self.world.presences[handle].owner == Some(client);
+            let is_owned = self.world.presences[handle].owner == Some(client)
+                && self.world.movers[handle].is_own();
             let Some(entity) = self.world.movers[handle].id.filter(|_| is_owned) else { continue };
             let outcome = self.world.prefab(handle).owner_leaves;
             match outcome {

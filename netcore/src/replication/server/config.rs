@@ -40,7 +40,7 @@ impl Default for ReplicationConfig {
 }
 
 impl ReplicationConfig {
-    pub(super) fn check(&self) -> Result<(), ReplicationError> {
+    pub(crate) fn check(&self) -> Result<(), ReplicationError> {
         ReplicationError::unless([
             ((1e-4..=1e3).contains(&self.tolerance_m), "tolerance_m must be from 0.0001 to 1000"),
             (

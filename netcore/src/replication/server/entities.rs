@@ -45,11 +45,11 @@ impl ReplicationServer {
 
     /// Ends an entity and all its descendants. References to them read as `None` from now on.
     pub fn despawn(&mut self, entity: EntityId) -> Result<(), ReplicationError> {
-        self.despawn_family(self.world.find(entity)?);
+        self.despawn_family(self.world.find_own(entity)?);
         Ok(())
     }
 
-    /// Whether the entity is spawned. While it is, this server is its authority.
+    /// Whether the entity is spawned. In a mesh, it may be a copy.
     pub fn is_spawned(&self, entity: EntityId) -> bool {
         self.world.exists(entity)
     }
@@ -71,7 +71,7 @@ impl ReplicationServer {
 
     /// Moves an entity and its descendants to another room. A child or a placed entity cannot move.
     pub fn set_room(&mut self, entity: EntityId, room: RoomId) -> Result<(), ReplicationError> {
-        let handle = self.world.find(entity)?;
+        let handle = self.world.find_own(entity)?;
         if self.world.entities[handle].parent.is_some() {
             return Err(ReplicationError::Invalid("a child is always in its parent's room"));
         }
@@ -91,7 +91,7 @@ impl ReplicationServer {
         entity: EntityId,
         relevance: Relevance,
     ) -> Result<(), ReplicationError> {
-        let handle = self.world.find(entity)?;
+        let handle = self.world.find_own(entity)?;
         self.world.presences[handle].relevance = relevance;
         self.world.touch(handle);
         Ok(())
@@ -99,7 +99,11 @@ impl ReplicationServer {
 
     pub(super) fn despawn_family(&mut self, handle: usize) {
         while let Some(child) = { self.world.children_of(handle).next() } {
-            self.despawn_family(child);
+            if self.world.movers[child].is_own() {
+                self.despawn_family(child);
+            } else {
+                self.unlink(child);
+            }
         }
         self.world.despawn(handle);
     }
@@ -110,7 +114,7 @@ impl ReplicationServer {
     /// Says where an entity is now. Until it is told otherwise, it stands still there.
     #[inline]
     pub fn set_pose(&mut self, entity: EntityId, pose: Pose) -> Result<(), ReplicationError> {
-        let handle = self.world.find(entity)?;
+        let handle = self.world.find_own(entity)?;
         let mover = &mut self.world.movers[handle];
         if mover.motion == Motion::None {
             return Err(ReplicationError::NoMotion(entity));
@@ -125,7 +129,8 @@ impl ReplicationServer {
     /// As [`set_pose`](Self::set_pose), but clients show it nowhere between the old place and the new.
     pub fn teleport(&mut self, entity: EntityId, pose: Pose) -> Result<(), ReplicationError> {
         self.set_pose(entity, pose)?;
-        self.world.movers[entity.index()].teleport();
+        let handle = self.world.find(entity)?;
+        self.world.movers[handle].teleport();
         Ok(())
     }
 
@@ -135,8 +140,10 @@ impl ReplicationServer {
         entity: EntityId,
         repeats: bool,
     ) -> Result<(), ReplicationError> {
-        let handle = self.world.find(entity)?;
-        self.world.entities[handle].repeats_motion = repeats;
+        let handle = self.world.find_own(entity)?;
+        if std::mem::replace(&mut self.world.entities[handle].repeats_motion, repeats) != repeats {
+            self.world.touch(handle);
+        }
         Ok(())
     }
 
@@ -186,7 +193,7 @@ impl ReplicationServer {
         entity: EntityId,
         component: ComponentId,
     ) -> Result<bool, ReplicationError> {
-        Ok(self.world.discard(self.world.find(entity)?, self.world.registry.place(component)?))
+        Ok(self.world.discard(self.world.find_own(entity)?, self.world.registry.place(component)?))
     }
 
     /// A component as it was quantised, which is what clients end up with.
@@ -214,7 +221,7 @@ impl ReplicationServer {
         component: ComponentId,
         write: impl FnOnce(&mut FieldWriter<'_>) -> Result<(), ValueError>,
     ) -> Result<(), ReplicationError> {
-        let (handle, place) = (self.world.find(entity)?, self.world.registry.place(component)?);
+        let (handle, place) = (self.world.find_own(entity)?, self.world.registry.place(component)?);
         FieldWriter::fill(&self.world.registry.components[place], &mut self.draft, write)
             .map_err(|error| ReplicationError::Value(component, error))?;
         self.world.store(handle, place, &self.draft);
@@ -258,21 +265,12 @@ impl ReplicationServer {
         entity: EntityId,
         parent: Option<EntityId>,
     ) -> Result<(), ReplicationError> {
-        let handle = self.world.find(entity)?;
+        let handle = self.world.find_own(entity)?;
         let above = parent.map(|parent| self.world.find(parent)).transpose()?;
         if self.world.entities[handle].parent.map(|old| old as usize) == above {
             return Ok(());
         }
-        let ancestors = std::iter::successors(above, |&each| {
-            self.world.entities[each].parent.map(|up| up as usize)
-        });
-        if ancestors.clone().any(|ancestor| ancestor == handle) {
-            return Err(ReplicationError::Invalid("an entity cannot be its own ancestor"));
-        }
-        if ancestors.clone().count() + self.generations_below(handle) > MAX_ANCESTORS {
-            return Err(ReplicationError::Invalid("an entity has at most 16 ancestors"));
-        }
-        let root = ancestors.last().unwrap_or(handle);
+        let root = self.root_under(handle, above)?;
         let room = self.world.presences[root].room;
         self.check_can_move(handle, room)?;
 
@@ -302,14 +300,38 @@ impl ReplicationServer {
 
     fn assign(&mut self, entity: EntityId, owner: Option<Owner>) -> Result<(), ReplicationError> {
         match owner {
-            Some(owner) => {
-                self.observer(owner.client).map(drop).and_then(|()| self.set(entity, &owner))?
-            }
+            Some(owner) if self.has_client(owner.client) => self.set(entity, &owner)?,
+            Some(owner) => return Err(ReplicationError::NoClient(owner.client)),
             None => drop(self.discard(entity, Owner::ID)?),
         }
-        self.world.presences[entity.index()].owner = owner.map(|owner| owner.client);
-        self.world.touch(entity.index());
+        let handle = self.world.find(entity)?;
+        self.world.presences[handle].owner = owner.map(|owner| owner.client);
+        self.world.touch(handle);
         Ok(())
+    }
+
+    /// The topmost ancestor that an entity would have with this parent, if it can have that parent.
+    pub(super) fn root_under(
+        &self,
+        handle: usize,
+        above: Option<usize>,
+    ) -> Result<usize, ReplicationError> {
+        let ancestors = std::iter::successors(above, |&each| {
+            self.world.entities[each].parent.map(|up| up as usize)
+        });
+        if ancestors.clone().any(|ancestor| ancestor == handle) {
+            return Err(ReplicationError::Invalid("an entity cannot be its own ancestor"));
+        }
+        if ancestors.clone().count() + self.generations_below(handle) > MAX_ANCESTORS {
+            return Err(ReplicationError::Invalid("an entity has at most 16 ancestors"));
+        }
+        Ok(ancestors.last().unwrap_or(handle))
+    }
+
+    /// Makes an entity a root, and leaves its components as they are.
+    pub(super) fn unlink(&mut self, handle: usize) {
+        self.world.set_parent(handle, None);
+        self.resettle(handle, handle, self.world.presences[handle].room);
     }
 
     fn generations_below(&self, handle: usize) -> usize {
@@ -331,7 +353,7 @@ impl ReplicationServer {
         self.world.children_of(handle).try_for_each(|child| self.check_can_move(child, room))
     }
 
-    fn resettle(&mut self, handle: usize, root: usize, room: RoomId) {
+    pub(super) fn resettle(&mut self, handle: usize, root: usize, room: RoomId) {
         let presence = &mut self.world.presences[handle];
         (presence.root, presence.room) = (root as u32, room);
         self.world.touch(handle);

@@ -9,7 +9,6 @@ use super::observer::Scratch;
 use super::world::World;
 use crate::replication::bitset::{keep_passing, passing};
 use crate::replication::pose::{difference, length_squared};
-use crate::replication::schema::Census;
 use crate::replication::{EntityId, Motion, PrefabId, Relevance, RoomId};
 use crate::service::{ClientId, Key};
 
@@ -51,7 +50,7 @@ pub(super) struct Interest {
     /// Counts the intervals between refreshes, because a game may not send in every tick.
     turn: u64,
     /// Entities that are shown or hidden, in the order of their handles.
-    exceptions: Vec<(EntityId, bool)>,
+    exceptions: Vec<(EntityId, bool, u32)>,
     lacking_prefab_places: Vec<u16>,
 }
 
@@ -74,21 +73,25 @@ impl Interest {
         }
     }
 
-    pub(super) fn set_visibility(&mut self, entity: EntityId, visibility: Visibility) {
-        let found = self.exception(entity.index());
+    pub(super) fn set_visibility(
+        &mut self,
+        (entity, handle): (EntityId, usize),
+        visibility: Visibility,
+    ) {
+        let found = self.exception(handle);
         found.map(|index| self.exceptions.remove(index)).ok();
         if visibility != Visibility::Usual {
             self.exceptions.insert(
                 found.unwrap_or_else(|index| index),
-                (entity, visibility == Visibility::Shown),
+                (entity, visibility == Visibility::Shown, handle as u32),
             );
         }
     }
 
     /// The game's word on the entity, if it has given one.
     #[cfg(feature = "prediction")]
-    pub(super) fn is_shown(&self, entity: EntityId) -> Option<bool> {
-        self.exception(entity.index()).ok().map(|index| self.exceptions[index].1)
+    pub(super) fn is_shown(&self, handle: usize) -> Option<bool> {
+        self.exception(handle).ok().map(|index| self.exceptions[index].1)
     }
 
     pub(super) fn needs_grid(&self) -> bool {
@@ -113,7 +116,8 @@ impl Interest {
         scratch: &mut Scratch,
     ) {
         if !world.touched.is_empty() {
-            self.exceptions.retain(|&(entity, _)| world.exists(entity));
+            self.exceptions
+                .retain(|&(entity, _, handle)| world.movers[handle as usize].id == Some(entity));
         }
         // Clients take turns, so that every tick has about the same work.
         let interval_ticks = (world.rate.hertz() / REFRESHES_PER_SECOND).max(1);
@@ -140,7 +144,7 @@ impl Interest {
     }
 
     fn exception(&self, handle: usize) -> Result<usize, usize> {
-        self.exceptions.binary_search_by_key(&handle, |(entity, _)| entity.index())
+        self.exceptions.binary_search_by_key(&handle, |&(_, _, handle)| handle as usize)
     }
 }
 

@@ -10,10 +10,12 @@ mod entries;
 mod grid;
 mod interest;
 mod ledger;
+#[cfg(feature = "mesh")]
+pub(crate) mod meshed;
 mod motion;
 mod observer;
 mod packing;
-#[cfg(feature = "hit")]
+#[cfg(any(feature = "hit", feature = "mesh"))]
 mod placement;
 #[cfg(feature = "prediction")]
 mod predicted;
@@ -24,14 +26,19 @@ mod send;
 mod view;
 mod world;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 pub use config::ReplicationConfig;
 pub(crate) use entities::MAX_ANCESTORS;
 pub use interest::{Candidate, Visibility};
+#[cfg(feature = "mesh")]
+pub(crate) use motion::Source;
 use observer::Observer;
 pub use observer::StreamStats;
 use requests::Inbox;
+#[cfg(feature = "mesh")]
+pub(crate) use requests::Proposal;
 pub use requests::{OwnerWrite, ServerEvent};
 pub use send::Job;
 use send::{Desk, PendingEvent};
@@ -54,6 +61,8 @@ pub struct ReplicationServer {
     observers: Vec<Observer>,
     /// Those ids, close together for searching.
     clients: Vec<ClientId>,
+    /// On a worker of a mesh: the clients of its gateways.
+    remote_clients: BTreeSet<ClientId>,
     /// One for each job that may run at once.
     desks: Vec<Desk>,
     sent_tick: Option<Tick>,
@@ -71,6 +80,7 @@ impl ReplicationServer {
             world: World::new(registry.clone(), config),
             observers: Vec::new(),
             clients: Vec::new(),
+            remote_clients: BTreeSet::new(),
             desks: Vec::new(),
             sent_tick: None,
             events: Vec::new(),

@@ -149,7 +149,7 @@ impl Observer {
             room,
             entered_at,
             fills: self.fills,
-            origin: world.config.origin,
+            origin: world.sole_origin(),
             scale: world.scale,
         })
     }

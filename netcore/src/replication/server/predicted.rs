@@ -15,9 +15,14 @@ impl ReplicationServer {
     /// A living entity's predicted components: each one's place in the registry, and its codes.
     pub(crate) fn predicted_rows(&self, entity: EntityId) -> impl Iterator<Item = (usize, &[u64])> {
         let world = &self.world;
-        let rows = world.entities[entity.index()].components.iter();
+        let rows = world.entities[self.living_handle(entity)].components.iter();
         rows.filter(|&(place, _)| world.registry.components[place].strategy == Strategy::Predicted)
             .map(|(place, row)| (place, world.columns[place].column.row(row).codes))
+    }
+
+    /// Whether the entity is spawned, and is no copy of another server's.
+    pub(crate) fn is_own(&self, entity: EntityId) -> bool {
+        self.world.find_own(entity).is_ok()
     }
 
     pub(crate) fn census(&self) -> &dyn Census {
@@ -26,16 +31,21 @@ impl ReplicationServer {
 
     /// A living entity's prefab.
     pub(crate) fn prefab_of(&self, entity: EntityId) -> &Prefab {
-        self.world.prefab(entity.index())
+        self.world.prefab(self.living_handle(entity))
+    }
+
+    fn living_handle(&self, entity: EntityId) -> usize {
+        self.world.find(entity).expect("prediction asks only about the living")
     }
 
     /// Whether a client that does not own the entity has it, and the game has not hidden it since.
     pub(crate) fn still_sees(&self, client: ClientId, entity: EntityId) -> bool {
         let Ok(Observer { interest, .. }) = self.observer(client) else { return false };
         self.sees(client, entity) && {
-            let presence = &self.world.presences[entity.index()];
+            let handle = self.living_handle(entity);
+            let presence = &self.world.presences[handle];
             let is_usually_seen = presence.relevance != Relevance::Private;
-            presence.room == interest.room && interest.is_shown(entity).unwrap_or(is_usually_seen)
+            presence.room == interest.room && interest.is_shown(handle).unwrap_or(is_usually_seen)
         }
     }
 

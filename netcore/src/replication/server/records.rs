@@ -166,7 +166,13 @@ impl World {
         writer: &mut BitWriter<'_>,
     ) -> Result<(), EncodeError> {
         let (entity, prefab) = (&self.entities[handle], self.prefab(handle));
-        write_unsigned(writer, (entity.generation - 1).into(), 0)?;
+        let id = self.movers[handle].id.expect("only the living are spawned");
+        let (origin, generation) = id.origin_and_generation();
+        write_unsigned(writer, (generation - 1).into(), 0)?;
+        if self.sole_origin().is_none() {
+            write_unsigned(writer, origin.into(), 2)?;
+            write_unsigned(writer, id.index() as u64, 10)?;
+        }
         write_unsigned(writer, prefab.id.get().into(), 2)?;
         writer.write_bool(entity.placement.is_some())?;
         if let Some(placement) = entity.placement {

@@ -46,13 +46,13 @@ pub enum ServerEvent {
 /// A pose or a component from the client that owns the entity, with every field in its range.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OwnerWrite {
-    client: ClientId,
-    entity: EntityId,
-    content: Proposal,
+    pub(crate) client: ClientId,
+    pub(crate) entity: EntityId,
+    pub(crate) content: Proposal,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-enum Proposal {
+pub(crate) enum Proposal {
     Pose(Pose),
     Component(ComponentId, SmallVec<[u8; 64]>),
 }
@@ -96,7 +96,7 @@ impl Inbox {
         (self.bytes < MAX_INBOX_BYTES).then(|| self.push_own(event))
     }
 
-    fn pop(&mut self) -> Option<ServerEvent> {
+    pub(super) fn pop(&mut self) -> Option<ServerEvent> {
         self.events.pop_front().inspect(|event| self.bytes -= size_bytes(event))
     }
 }
@@ -170,10 +170,10 @@ impl ReplicationServer {
                 observer.ledger.settle_large(token, true, &self.world)
             }
             EntityRequest::Call(Addressed { entity, id, bytes }) => {
-                let payload = Payload { id: MessageId::from_wire(id), bytes: bytes.into() };
-                let knows = observer.ledger.knows(entity.index());
-                let is_allowed =
-                    knows && self.is_spawned(entity) && context.admits(payload.id, Side::Server);
+                let payload = Payload::new(MessageId::from_wire(id), bytes);
+                let knows =
+                    self.world.find(entity).is_ok_and(|handle| observer.ledger.knows(handle));
+                let is_allowed = knows && context.admits(payload.id, Side::Server);
                 if !is_allowed
                     || self.inbox.push(ServerEvent::Call { client, entity, payload }).is_none()
                 {

@@ -14,6 +14,7 @@ const MAX_EVENTS_PER_TICK: usize = 1 << 16;
 
 pub(super) struct PendingEvent {
     entity: EntityId,
+    handle: usize,
     payload: Payload,
     /// Its type's place in the protocol.
     type_index: usize,
@@ -74,13 +75,13 @@ impl ReplicationServer {
         entity: EntityId,
         event: &T,
     ) -> Result<(), ReplicationError> {
-        self.world.find(entity)?;
+        let handle = self.world.find(entity)?;
         let type_index = network.check_sendable(&event.message_type(), Side::Client)?;
         if self.events.len() == MAX_EVENTS_PER_TICK {
             return Err(ReplicationError::Full("a tick has at most 65536 events"));
         }
         let payload = Payload::encode(event, &mut self.buffer)?;
-        self.events.push(PendingEvent { entity, payload, type_index });
+        self.events.push(PendingEvent { entity, handle, payload, type_index });
         Ok(())
     }
 
@@ -173,14 +174,12 @@ impl Observer {
         world: &World,
         line: &mut Line<'_>,
     ) -> Result<(), SendError> {
-        for PendingEvent { entity, payload, type_index } in events {
-            let handle = entity.index();
+        for &PendingEvent { entity, handle, ref payload, type_index } in events {
             // An entity's last event may come in the tick of its despawn.
             let is_last =
                 !world.presences[handle].is_alive && self.ledger.knew_until(handle, world.tick);
-            if (self.ledger.knows(handle) || is_last) && line.shares(*type_index) {
-                let event =
-                    Addressed { entity: *entity, id: payload.id.to_wire(), bytes: &payload.bytes };
+            if (self.ledger.knows(handle) || is_last) && line.shares(type_index) {
+                let event = Addressed { entity, id: payload.id.to_wire(), bytes: &payload.bytes };
                 line.send(&EntityNotice::Event(event), None)?;
             }
         }

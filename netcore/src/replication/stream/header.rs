@@ -18,6 +18,8 @@ pub(in crate::replication) struct Header {
     pub(in crate::replication) status: Option<Status>,
 }
 
+const MANY_ORIGINS: u32 = 1 << 16;
+
 /// What a client must know of its stream, and that seldom changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::replication) struct Status {
@@ -26,7 +28,8 @@ pub(in crate::replication) struct Status {
     pub(in crate::replication) entered_at: i64,
     /// How many times it has been filled in since then.
     pub(in crate::replication) fills: u32,
-    pub(in crate::replication) origin: u16,
+    /// Without it, each spawn gives a whole id.
+    pub(in crate::replication) origin: Option<u16>,
     pub(in crate::replication) scale: Scale,
 }
 
@@ -54,7 +57,7 @@ impl Header {
         write_unsigned(writer, status.room.get().into(), 0)?;
         write_age(writer, tick - status.entered_at)?;
         write_unsigned(writer, status.fills.into(), 0)?;
-        write_unsigned(writer, status.origin.into(), 0)?;
+        write_unsigned(writer, status.origin.map_or(MANY_ORIGINS, u32::from).into(), 0)?;
         status.scale.write(writer)
     }
 
@@ -74,7 +77,10 @@ impl Header {
                     room: RoomId::new(read_narrow(reader, 0)?),
                     entered_at: tick - read_age(reader)?,
                     fills: read_narrow(reader, 0)?,
-                    origin: read_narrow(reader, 0)?,
+                    origin: match read_narrow(reader, 0)? {
+                        MANY_ORIGINS => None,
+                        origin => Some(origin.try_into().or(Err(DecodeError::Invalid("origin")))?),
+                    },
                     scale: Scale::read(reader)?,
                 }),
             },

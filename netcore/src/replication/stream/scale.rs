@@ -55,7 +55,7 @@ impl Scale {
     }
 
     #[inline]
-    pub(super) fn rotation_bits(&self, is_full: bool) -> u32 {
+    pub(in crate::replication) fn rotation_bits(&self, is_full: bool) -> u32 {
         if is_full { self.quaternions().bits() } else { self.yaw_bits }
     }
 

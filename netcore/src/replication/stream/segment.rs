@@ -50,6 +50,17 @@ impl Segment {
             .unwrap_or(Self::NEVER)
     }
 
+    /// The same line, as a segment that starts at `tick`.
+    #[cfg(feature = "mesh")]
+    pub(in crate::replication) fn restarted(&self, tick: i64, scale: &Scale) -> Self {
+        Self {
+            start: tick,
+            position: self.expected_position(tick, scale),
+            since_teleport_ticks: self.since_teleport_at(tick),
+            ..*self
+        }
+    }
+
     /// The position in metres, this many ticks after the start.
     #[inline]
     pub(in crate::replication) fn position_m(&self, ticks: f64, scale: &Scale) -> [f32; 3] {

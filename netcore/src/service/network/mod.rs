@@ -4,6 +4,8 @@ mod encoder;
 mod lifecycle;
 #[cfg(feature = "replication")]
 mod lines;
+#[cfg(feature = "mesh")]
+mod meshed;
 #[cfg(feature = "capture")]
 mod playback;
 mod query;

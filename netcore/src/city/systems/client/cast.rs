@@ -4,7 +4,7 @@ use super::{CityEvent, ShownPedestrian, ShownVehicle};
 use crate::city::roster::Roster;
 use crate::city::systems::schema::PedestrianStoodUp;
 use crate::city::{PedestrianRagdoll, Player, PlayerId, TrafficLightSnapshot};
-use crate::replication::{ClientEvent, EntityId, Payload, ReplicationClient};
+use crate::replication::{ClientEvent, EntityId, EntityMap, Payload, ReplicationClient};
 
 /// One kind of thing in the city, but for its pose, which is read when it is asked for.
 pub(super) trait Figure: Copy {
@@ -22,8 +22,8 @@ pub(super) struct Cast {
     pub(super) lights: Troupe<TrafficLightSnapshot>,
     pub(super) players: Troupe<Player>,
     pub(super) local_player: Option<PlayerId>,
-    /// By an entity's index: its troupe and its id, since a despawn leaves no component to ask.
-    roles: Vec<(u8, u32)>,
+    /// Each entity's troupe and its id, since a despawn leaves no component to ask.
+    roles: EntityMap<(u8, u32)>,
 }
 
 #[derive(Debug)]
@@ -66,6 +66,7 @@ impl Cast {
                     if let Some((troupe, id)) = self.role(entity) {
                         troupe.remove(display, (id, entity), events);
                     }
+                    self.roles.remove(entity);
                 }
                 ClientEvent::ComponentAdded(entity, _)
                 | ClientEvent::ComponentChanged(entity, _)
@@ -92,7 +93,7 @@ impl Cast {
     }
 
     fn pedestrian_event(&self, entity: EntityId, payload: &Payload) -> Option<CityEvent> {
-        let &(_, id) = self.roles.get(entity.index())?;
+        let &(_, id) = self.roles.get(entity)?;
         let id = self.pedestrians.get(id).filter(|shown| shown.entity == entity)?.id;
         if payload.is::<PedestrianStoodUp>() {
             return Some(CityEvent::StoodUp(id));
@@ -106,14 +107,12 @@ impl Cast {
             .zip(self.troupes())
             .find_map(|(kind, troupe)| Some((kind, troupe.add(display, entity, events)?)));
         if let Some(role) = role {
-            self.roles.resize(self.roles.len().max(entity.index() + 1), (u8::MAX, 0));
-            self.roles[entity.index()] = role;
+            self.roles.insert(entity, role);
         }
     }
 
-    /// It may be that of an earlier entity with this index, which the troupe then notices.
     fn role(&mut self, entity: EntityId) -> Option<(&mut dyn Company, u32)> {
-        let &(kind, id) = self.roles.get(entity.index())?;
+        let &(kind, id) = self.roles.get(entity)?;
         Some((self.troupes().into_iter().nth(kind.into())?, id))
     }
 

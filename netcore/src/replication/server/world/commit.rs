@@ -8,9 +8,7 @@ use crate::replication::server::motion::Check;
 impl World {
     /// Makes all that has changed one tick's worth, and prepares its records.
     pub(in crate::replication::server) fn commit(&mut self, elapsed_ticks: u32) {
-        self.tick += i64::from(elapsed_ticks);
-        let check = Check::new(self.tick, elapsed_ticks, &self.config, self.scale);
-        self.cut_strays(&check);
+        self.cut_strays(elapsed_ticks);
         let busiest = (0..).zip(&self.columns).max_by_key(|(_, column)| column.recent_changes);
         self.usual_place = busiest.map_or(0, |(place, _)| place);
         self.columns
@@ -34,7 +32,10 @@ impl World {
         self.active = active;
     }
 
-    fn cut_strays(&mut self, check: &Check) {
+    /// Moves on by so many ticks, and begins a segment for each entity that needs one.
+    pub(in crate::replication::server) fn cut_strays(&mut self, elapsed_ticks: u32) {
+        self.tick += i64::from(elapsed_ticks);
+        let check = &Check::new(self.tick, elapsed_ticks, &self.config, self.scale);
         // A batch at a time, so that what the check has read is still in the cache for the cuts.
         const BATCH: usize = 1024;
         let mut strays = [0; BATCH];
@@ -46,7 +47,9 @@ impl World {
             {
                 strays[count] = handle;
                 count += usize::from(
-                    mover.motion != Motion::None && mover.strays(trail, history, check),
+                    mover.motion != Motion::None
+                        && mover.is_own()
+                        && mover.strays(trail, history, check),
                 );
             }
             let handles = strays[..count].iter().copied();
@@ -87,7 +90,7 @@ impl World {
         entity.is_active = entity.motion_sends > 0 || entity.fields_sends > 0;
     }
 
-    fn note_cut(&mut self, handle: usize) {
+    pub(in crate::replication::server) fn note_cut(&mut self, handle: usize) {
         let sends = if self.entities[handle].repeats_motion { 3 } else { 1 };
         let entity = &mut self.entities[handle];
         entity.motion_sends = sends;

@@ -3,14 +3,16 @@
 mod commit;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::RangeInclusive;
 
 use super::ReplicationConfig;
 use super::grid::Grid;
 use super::interest::Rule;
-use super::motion::{History, Mover, Trail};
+use super::motion::{History, Mover, Source, Trail};
 use super::records::Prepared;
 use crate::replication::bitset::{BitSet, ones};
 use crate::replication::column::{Column, Components, Draft};
+use crate::replication::entity_map::IdMap;
 use crate::replication::schema::Census;
 use crate::replication::stream::Scale;
 use crate::replication::{
@@ -33,7 +35,7 @@ pub(super) struct World {
     pub(super) entities: Vec<Entity>,
     pub(super) presences: Vec<Presence>,
     pub(super) movers: Vec<Mover>,
-    trails: Vec<Trail>,
+    pub(super) trails: Vec<Trail>,
     pub(super) histories: Vec<History>,
     pub(super) columns: Vec<StampedColumn>,
     /// Pairs of a parent's handle and a child's, in order. A tree would allocate as they come and go.
@@ -45,6 +47,10 @@ pub(super) struct World {
     /// How many handles have ever been used. The arrays are longer.
     pub(super) used: usize,
     quarantine: VecDeque<(u32, i64)>,
+    /// The generations that this server's ids may have.
+    pub(super) generations: RangeInclusive<u32>,
+    /// In a mesh: the handles of the entities that came from other workers, whose ids hold another.
+    pub(super) adopted: Option<IdMap<u32>>,
 
     /// Entities for which this tick may change who sees them.
     pub(super) touched: Vec<u32>,
@@ -60,7 +66,8 @@ pub(super) struct World {
 
 #[derive(Debug, Default)]
 pub(super) struct Entity {
-    pub(super) generation: u32,
+    /// That of the last id that was made of this handle.
+    generation: u32,
     pub(super) placement: Option<u64>,
     pub(super) parent: Option<u32>,
     pub(super) components: Components,
@@ -77,8 +84,11 @@ pub(super) struct Entity {
     /// In how many more ticks each part is sent unasked.
     pub(super) motion_sends: u8,
     pub(super) fields_sends: u8,
+    /// A bit for each component that has changed, by its place round 64, until a mesh takes them.
+    #[cfg(feature = "mesh")]
+    pub(super) altered: u64,
     change: Option<Change>,
-    is_touched: bool,
+    pub(super) is_touched: bool,
     is_active: bool,
 }
 
@@ -137,6 +147,8 @@ impl World {
             living: 0,
             used: 0,
             quarantine: VecDeque::new(),
+            generations: 1..=EntityId::MAX_GENERATION,
+            adopted: None,
             touched: Vec::new(),
             active: Vec::new(),
 
@@ -153,7 +165,23 @@ impl World {
     /// The handle of a living entity.
     #[inline]
     pub(super) fn find(&self, entity: EntityId) -> Result<usize, ReplicationError> {
-        self.exists(entity).then_some(entity.index()).ok_or(ReplicationError::NoEntity(entity))
+        if self.movers.get(entity.index()).is_some_and(|mover| mover.id == Some(entity)) {
+            return Ok(entity.index());
+        }
+        let handle = self.adopted.as_ref().and_then(|adopted| adopted.get(&entity));
+        handle.map(|&handle| handle as usize).ok_or(ReplicationError::NoEntity(entity))
+    }
+
+    /// The handle of a living entity that is no copy, and so may be changed.
+    #[inline]
+    pub(super) fn find_own(&self, entity: EntityId) -> Result<usize, ReplicationError> {
+        let handle = self.find(entity)?;
+        self.movers[handle].is_own().then_some(handle).ok_or(ReplicationError::ReadOnly(entity))
+    }
+
+    /// The origin of every id here, unless this is part of a mesh.
+    pub(super) fn sole_origin(&self) -> Option<u16> {
+        self.adopted.is_none().then_some(self.config.origin)
     }
 
     pub(super) fn prefab(&self, handle: usize) -> &Prefab {
@@ -187,16 +215,31 @@ impl World {
     }
 
     pub(super) fn spawn(&mut self, prefab_place: usize) -> Result<EntityId, ReplicationError> {
-        let handle = self
-            .free_handle()
-            .ok_or(ReplicationError::Full("the server has max_entities entities"))?;
+        if self.generations.is_empty() {
+            return Err(ReplicationError::Invalid("a worker spawns nothing before its first tick"));
+        }
+        let handle = self.free_handle()?;
+        let generation = &mut self.entities[handle].generation;
+        *generation = (*generation + 1).max(*self.generations.start());
+        let id = EntityId::new(self.config.origin, *generation, handle)
+            .expect("a worn-out handle is not freed");
+        self.occupy(handle, id, prefab_place, Source::Own);
+        Ok(id)
+    }
+
+    pub(super) fn occupy(
+        &mut self,
+        handle: usize,
+        id: EntityId,
+        prefab_place: usize,
+        source: Source,
+    ) {
         let Prefab { motion, relevance, repeats_motion, .. } = self.registry.prefabs[prefab_place];
         let entity = &mut self.entities[handle];
-        (entity.generation, entity.placement, entity.parent) = (entity.generation + 1, None, None);
+        (entity.placement, entity.parent) = (None, None);
         (entity.segments_since_joint, entity.repeats_motion) = (u16::MAX, repeats_motion);
-        let id = EntityId::new(self.config.origin, entity.generation, handle)
-            .expect("a worn-out handle is not freed");
         self.movers[handle] = Mover::new(Some(id), motion);
+        self.movers[handle].source = source;
         self.movers[handle].set_pose(
             Default::default(),
             &mut self.histories[handle],
@@ -214,7 +257,6 @@ impl World {
         self.living += 1;
         self.note_structure(handle);
         self.touch(handle);
-        Ok(id)
     }
 
     /// Ends one entity, which must have no children left.
@@ -225,10 +267,13 @@ impl World {
         if let Some(placement) = entity.placement {
             self.placed.remove(&(self.presences[handle].room, placement));
         }
-        if entity.generation < EntityId::MAX_GENERATION {
+        if entity.generation < *self.generations.end() {
             self.quarantine.push_back((handle as u32, self.tick));
         }
         self.note_predicted(handle);
+        if let Some((adopted, id)) = self.adopted.as_mut().zip(self.movers[handle].id) {
+            adopted.remove(&id);
+        }
         self.movers[handle] = Mover::new(None, Motion::None);
         self.presences[handle].is_alive = false;
         self.living -= 1;
@@ -248,8 +293,12 @@ impl World {
             entity.components.insert(place, row);
             row
         });
-        let changed =
-            stamped.column.merge(row, draft, schema.all_fields()) & schema.streamed_fields();
+        let changed = stamped.column.merge(row, draft, schema.all_fields());
+        #[cfg(feature = "mesh")]
+        {
+            entity.altered |= u64::from(changed != 0) << (place % 64);
+        }
+        let changed = changed & schema.streamed_fields();
         let (stamps, version) =
             (&mut stamped.stamps[stamped.column.span(row)], entity.version.wrapping_add(1));
         if existing.is_none() {
@@ -288,11 +337,11 @@ impl World {
         self.movers.iter_mut().for_each(Mover::forget);
     }
 
-    fn note_predicted(&mut self, handle: usize) {
+    pub(super) fn note_predicted(&mut self, handle: usize) {
         let Some(id) = self.movers[handle].id else { return };
         let mut places = self.entities[handle].components.iter().map(|(place, _)| place);
-        let is_predicted =
-            places.any(|place| self.registry.components[place].strategy == Strategy::Predicted);
+        let is_predicted = !self.movers[handle].is_ghost()
+            && places.any(|place| self.registry.components[place].strategy == Strategy::Predicted);
         match self.predicted.binary_search(&id) {
             Err(index) if is_predicted => self.predicted.insert(index, id),
             Ok(index) if !is_predicted => drop(self.predicted.remove(index)),
@@ -320,21 +369,33 @@ impl World {
         }
     }
 
-    fn free_handle(&mut self) -> Option<usize> {
-        let rested_since = self.tick - QUARANTINE_S * i64::from(self.rate.hertz());
+    fn rested_since(&self) -> i64 {
+        self.tick - QUARANTINE_S * i64::from(self.rate.hertz())
+    }
+
+    /// How many more entities there is room for now.
+    #[cfg(feature = "mesh")]
+    pub(super) fn vacancies(&self) -> usize {
+        let rested =
+            self.quarantine.partition_point(|&(_, freed_at)| freed_at <= self.rested_since());
+        self.config.max_entities - self.used + rested
+    }
+
+    pub(super) fn free_handle(&mut self) -> Result<usize, ReplicationError> {
+        let rested_since = self.rested_since();
         if let Some((handle, _)) =
             self.quarantine.pop_front_if(|&mut (_, freed_at)| freed_at <= rested_since)
         {
-            return Some(handle as usize);
+            return Ok(handle as usize);
         }
         if self.used == self.config.max_entities {
-            return None;
+            return Err(ReplicationError::Full("the server has max_entities entities"));
         }
         if self.used == self.entities.len() {
             self.grow();
         }
         self.used += 1;
-        Some(self.used - 1)
+        Ok(self.used - 1)
     }
 
     /// By an eighth at a time, because every client pays for each handle.
@@ -365,6 +426,6 @@ impl World {
 impl Census for World {
     #[inline]
     fn exists(&self, entity: EntityId) -> bool {
-        self.movers.get(entity.index()).is_some_and(|mover| mover.id == Some(entity))
+        self.find(entity).is_ok()
     }
 }

@@ -1,5 +1,8 @@
 //! Watches each entity for straying from the line that its clients follow.
 
+#[cfg(feature = "mesh")]
+mod borrowed;
+
 use super::ReplicationConfig;
 use crate::replication::pose::{along, difference, dot, length_squared, turn_degrees};
 use crate::replication::stream::{SERVER_SEGMENTS, Scale, Segment};
@@ -11,11 +14,26 @@ pub(super) struct Mover {
     /// Set while the entity lives.
     pub(super) id: Option<EntityId>,
     pub(super) motion: Motion,
+    pub(super) source: Source,
     forced: Option<Cut>,
     /// Wraps round. Unlike `forced`, it tells of a teleport both before and after the sending.
     pub(super) teleports: u16,
     pub(super) position: [f32; 3],
     yaw_degrees: f32,
+}
+
+/// Who says what becomes of an entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "mesh"), expect(dead_code))]
+pub(crate) enum Source {
+    /// This server's game.
+    Own,
+    /// Another worker, since the end of this tick.
+    Departed,
+    /// Another worker, whose last word is of the tick before.
+    Ghost,
+    /// A worker, whose segments this gateway passes on.
+    Relayed,
 }
 
 /// How an entity has been moving. Velocities are in metres a tick.
@@ -120,11 +138,21 @@ impl Mover {
         Self {
             id,
             motion,
+            source: Source::Own,
             forced: Some(Cut::First),
             teleports: 0,
             position: [0.0; 3],
             yaw_degrees: 0.0,
         }
+    }
+
+    #[inline]
+    pub(super) fn is_own(&self) -> bool {
+        self.source == Source::Own
+    }
+
+    pub(super) fn is_ghost(&self) -> bool {
+        matches!(self.source, Source::Departed | Source::Ghost)
     }
 
     #[inline]
@@ -197,21 +225,32 @@ impl Mover {
                 None => history.back(0).since_teleport_at(check.tick),
             },
         };
+        if forced == Some(Cut::First) {
+            history.count = 0;
+        }
+        self.follow(segment, 0.0, (trail, history), scale);
+    }
+
+    /// Makes a segment that began so many ticks ago the newest.
+    #[inline]
+    fn follow(
+        &self,
+        segment: Segment,
+        age_ticks: f32,
+        (trail, history): (&mut Trail, &mut History),
+        scale: &Scale,
+    ) {
         history.version = history.version.wrapping_add(1);
-        history.count = if forced == Some(Cut::First) {
-            1
-        } else {
-            (history.count + 1).min(SERVER_SEGMENTS as u8)
-        };
+        history.count = (history.count + 1).min(SERVER_SEGMENTS as u8);
         history.segments[usize::from(history.version) % SERVER_SEGMENTS] = segment;
-        if is_full {
+        if self.motion == Motion::Full {
             history.shown_quaternion = scale.quaternion(segment.rotation);
         }
         trail.line = Line {
             origin: segment.position_m(0.0, scale),
             velocity: segment.velocity_m(scale),
             yaw_degrees: segment.rotation as f32 * scale.yaw_step_degrees(),
-            age_ticks: 0.0,
+            age_ticks,
         };
     }
 }

@@ -1,0 +1,159 @@
+//! What a gateway tells the workers of its clients.
+
+use super::Gateway;
+use crate::connection::{Channel, Delivery};
+use crate::mesh::links::Links;
+use crate::mesh::messages::{Letter, Note, OpenTicket, Request};
+use crate::mesh::{MeshError, MeshEvent, NodeId};
+use crate::replication::{EntityId, Payload, ReplicationError, ServerEvent};
+use crate::service::{ClientId, Network, Sendable, Side};
+
+/// Each packet of input repeats the last few, so one that is lost is not worth waiting for.
+const INPUT_CHANNEL: Channel = Channel::new(Delivery::Unreliable, 17);
+/// For the frames of the nodes on the way, beside their round trip.
+const INPUT_MARGIN_TICKS: f64 = 0.25;
+
+/// Speaking to workers.
+impl Gateway {
+    /// Calls on an entity's authority, as [`Worker::call`](crate::mesh::Worker::call) does.
+    pub fn call<T: Sendable>(
+        &mut self,
+        network: &Network,
+        entity: EntityId,
+        message: &T,
+    ) -> Result<(), MeshError> {
+        network.check_sendable(&message.message_type(), Side::Server)?;
+        let payload = Payload::encode(message, &mut self.buffer)?;
+        self.request(entity, Request::Call(None, Letter::of(&payload)))
+    }
+
+    /// Asks one worker to [greet](MeshEvent::Greet) a client, as is done when it connects.
+    pub fn greet(&mut self, client: ClientId) -> Result<(), MeshError> {
+        self.clients.get(&client).ok_or(ReplicationError::NoClient(client))?;
+        if !self.ungreeted.contains(&client) {
+            self.ungreeted.push_back(client);
+        }
+        Ok(())
+    }
+
+    pub(super) fn request(
+        &mut self,
+        entity: EntityId,
+        request: Request<'_>,
+    ) -> Result<(), MeshError> {
+        let title = self.mirror.title(entity).ok_or(ReplicationError::NoEntity(entity))?;
+        self.node
+            .links
+            .note(title.authority, &Note::Addressed { stamp: title.stamp, hops: 0, request })
+    }
+
+    pub(super) fn add_client(&mut self, client: ClientId, network: &Network) {
+        self.clients.insert(client);
+        self.ungreeted.push_back(client);
+        if let Some(note) = introduction(client, network) {
+            tell_all(&mut self.node.links, &note);
+        }
+    }
+
+    pub(super) fn remove_client(&mut self, client: ClientId) {
+        self.clients.remove(&client);
+        self.ungreeted.retain(|&other| other != client);
+        tell_all(&mut self.node.links, &Note::Left(client));
+    }
+
+    pub(super) fn pass_upstream(&mut self, network: &mut Network) {
+        self.introduce_clients(network);
+        self.send_greetings();
+        let Self { prediction, mirror, node, .. } = self;
+        // A round trip is enough for the way to one worker, and on to its successor.
+        prediction.relay_with_margin(
+            node.clock.rate.ticks_in(node.links.longest_round_trip()) + INPUT_MARGIN_TICKS,
+        );
+        prediction.take_relayed(|entity, spell, packet| {
+            let Some(&title) = mirror.title(entity) else { return };
+            let note = Note::Addressed {
+                stamp: title.stamp,
+                hops: 0,
+                request: Request::Input(spell, packet),
+            };
+            mirror.stats.dropped_messages +=
+                u64::from(node.links.send(title.authority, INPUT_CHANNEL, &note).is_err());
+        });
+        while let Some(event) = self.mirror.world.poll(network) {
+            let event = match event {
+                ServerEvent::Call { client, entity, payload }
+                    if !self.mirror.world.is_own(entity) =>
+                {
+                    MeshEvent::Call { client: Some(client), entity, payload }
+                }
+                ServerEvent::OwnerWrite(write) if !self.mirror.world.is_own(write.entity) => {
+                    MeshEvent::OwnerWrite(write)
+                }
+                local => MeshEvent::Local(local),
+            };
+            match Request::of(&event) {
+                Some((entity, request)) => {
+                    self.mirror.stats.dropped_messages +=
+                        u64::from(self.request(entity, request).is_err())
+                }
+                None => self.mirror.events.push_back(event),
+            }
+        }
+    }
+
+    /// Begins each new connection with all the clients.
+    fn introduce_clients(&mut self, network: &Network) {
+        let links = &mut self.node.links;
+        while let Some((&worker, session)) = links.peers.iter_mut().find_map(|(worker, link)| {
+            Some((worker, link.session.as_mut().filter(|session| !session.is_primed)?))
+        }) {
+            session.is_primed = true;
+            for note in self.clients.iter().filter_map(|&client| introduction(client, network)) {
+                links.note(worker, &note).ok();
+            }
+        }
+    }
+
+    fn send_greetings(&mut self) {
+        while let Some(&client) = self.ungreeted.front() {
+            let Some(worker) = self.greeter(client) else { return };
+            if self.node.links.note(worker, &Note::Greet(client)).is_err() {
+                return;
+            }
+            self.ungreeted.pop_front();
+        }
+    }
+
+    /// The workers take turns, once the regions are dealt out.
+    fn greeter(&self, client: ClientId) -> Option<NodeId> {
+        let has_plan =
+            |worker| self.node.links.session(worker).is_some_and(|session| session.plan != 0);
+        let able = || {
+            self.node
+                .membership
+                .roster
+                .staying_workers()
+                .filter(|&worker| self.node.hears(worker) && has_plan(worker))
+        };
+        able().nth(client.get().checked_rem(able().count() as u64)? as usize)
+    }
+}
+
+fn introduction(client: ClientId, network: &Network) -> Option<Note<'_>> {
+    let info = network.client_info(client)?;
+    let ticket = info.ticket.as_ref().map(|ticket| OpenTicket {
+        account: ticket.account,
+        expires_at_unix_s: ticket.expires_at_unix_s,
+        user_data: &ticket.user_data,
+    });
+    Some(Note::Joined { client, ticket, join_data: &info.join_data })
+}
+
+/// A worker that is out of reach hears of every client when its link begins again.
+fn tell_all(links: &mut Links, note: &Note<'_>) {
+    let mut next = links.first();
+    while let Some(worker) = next {
+        links.note(worker, note).ok();
+        next = links.after(worker);
+    }
+}

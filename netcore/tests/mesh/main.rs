@@ -1,0 +1,13 @@
+//! Workers, gateways and clients in one process, on virtual time and simulated links.
+
+mod game;
+mod rig;
+mod wiring;
+
+mod chaos;
+mod clients;
+mod containers;
+mod failures;
+mod ghosts;
+mod handovers;
+mod membership;
