@@ -6,18 +6,26 @@ use crate::replication::payload::MAX_PAYLOAD_BYTES;
 use crate::replication::server::Proposal;
 use crate::replication::server::meshed::{Body, Place, Stretch, Traits};
 use crate::replication::{EntityId, OwnerWrite, Payload};
-use crate::service::ClientId;
+use crate::service::{ClientId, MessageId, MessageType};
 use crate::time::Tick;
-use crate::{Message, Wire};
+use crate::wire::Layout;
+use crate::{Channel, Wire};
 
 /// A frame is one message, so that a tick takes effect whole.
 pub(super) const MAX_FRAME_BYTES: usize = 64 << 20;
 const MAX_JOIN_BYTES: usize = 16 << 10;
-const MAX_AUDIENCE: usize = 4096;
+const MAX_AUDIENCE: usize = 65_536;
+
+// Their layouts are names, since most of their content is in runs that no layout would describe.
+pub(super) const FRAME: MessageType =
+    MessageType::new(MessageId::library(40), "Frame", Layout::named("mesh frame"));
+pub(super) const NOTE: MessageType =
+    MessageType::new(MessageId::library(41), "Note", Layout::named("mesh note"));
+/// One channel for both, so that what is forwarded after a handover stays behind it.
+pub(super) const ORDERED: Channel = Channel::RELIABLE_ORDERED;
 
 /// All that a worker has to tell one node at the end of a tick.
-#[derive(Message, Clone, Copy, Debug)]
-#[message(library_id = 40, lane = 17)]
+#[derive(Wire, Clone, Copy, Debug)]
 pub(super) struct Frame<'a> {
     pub(super) tick: Tick,
     /// The revision of the plan that it goes by.
@@ -132,8 +140,7 @@ pub(super) struct Letter<'a> {
 }
 
 /// What any node tells a worker between ticks.
-#[derive(Message, Clone, Copy, Debug)]
-#[message(library_id = 41, lane = 17)]
+#[derive(Wire, Clone, Copy, Debug)]
 pub(super) enum Note<'a> {
     Addressed {
         stamp: Stamp,

@@ -2,6 +2,7 @@
 
 mod game;
 mod rig;
+mod stage;
 mod wiring;
 
 mod chaos;
@@ -11,3 +12,4 @@ mod failures;
 mod ghosts;
 mod handovers;
 mod membership;
+mod vectors;

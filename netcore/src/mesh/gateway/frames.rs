@@ -33,6 +33,15 @@ impl Gateway {
                     else {
                         continue;
                     };
+                    if is_new
+                        && self.mirror.world.whereabouts(handle).1.is_some()
+                        && whole.state.stretch.is_none()
+                    {
+                        self.mirror.drop_copy(handle);
+                        return Err(
+                            MeshError::Invalid("an entity with a pose needs a segment").into()
+                        );
+                    }
                     if is_new {
                         self.relayed.resize(self.mirror.world.handles(), Relayed::default());
                         self.relayed[handle] = Relayed::default();

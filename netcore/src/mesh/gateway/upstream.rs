@@ -1,15 +1,13 @@
 //! What a gateway tells the workers of its clients.
 
 use super::Gateway;
-use crate::connection::{Channel, Delivery};
+use crate::connection::Channel;
 use crate::mesh::links::Links;
-use crate::mesh::messages::{Letter, Note, OpenTicket, Request};
+use crate::mesh::messages::{Letter, NOTE, Note, OpenTicket, Request};
 use crate::mesh::{MeshError, MeshEvent, NodeId};
 use crate::replication::{EntityId, Payload, ReplicationError, ServerEvent};
 use crate::service::{ClientId, Network, Sendable, Side};
 
-/// Each packet of input repeats the last few, so one that is lost is not worth waiting for.
-const INPUT_CHANNEL: Channel = Channel::new(Delivery::Unreliable, 17);
 /// For the frames of the nodes on the way, beside their round trip.
 const INPUT_MARGIN_TICKS: f64 = 0.25;
 
@@ -69,6 +67,7 @@ impl Gateway {
         prediction.relay_with_margin(
             node.clock.rate.ticks_in(node.links.longest_round_trip()) + INPUT_MARGIN_TICKS,
         );
+        // Each packet repeats the last few frames, so one that is lost is not worth waiting for.
         prediction.take_relayed(|entity, spell, packet| {
             let Some(&title) = mirror.title(entity) else { return };
             let note = Note::Addressed {
@@ -76,8 +75,9 @@ impl Gateway {
                 hops: 0,
                 request: Request::Input(spell, packet),
             };
-            mirror.stats.dropped_messages +=
-                u64::from(node.links.send(title.authority, INPUT_CHANNEL, &note).is_err());
+            mirror.stats.dropped_messages += u64::from(
+                node.links.send(title.authority, (NOTE, Channel::UNRELIABLE), &note).is_err(),
+            );
         });
         while let Some(event) = self.mirror.world.poll(network) {
             let event = match event {

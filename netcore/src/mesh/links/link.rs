@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use crate::mesh::membership::roster::Door;
-use crate::mesh::messages::{Frame, MAX_FRAME_BYTES, Note};
+use crate::mesh::messages::{FRAME, Frame, MAX_FRAME_BYTES, NOTE};
 use crate::service::{ClientId, Incoming, NetworkService};
 use crate::time::{Instant, Tick};
+use crate::wire;
 
 /// With more than this waiting, a link starts afresh.
 pub(super) const MAX_QUEUED_BYTES: usize = 2 * MAX_FRAME_BYTES;
@@ -77,14 +78,16 @@ impl Session {
         now: Instant,
         spares: &mut Spares,
     ) -> bool {
-        let tick = match message.decode::<Frame<'_>>() {
-            Ok(frame) => {
+        let tick = match (message.id() == FRAME.id)
+            .then(|| wire::decode::<Frame<'_>>(message.payload()))
+        {
+            Some(Ok(frame)) => {
                 (self.plan, self.is_stuck) = (frame.plan, frame.is_stuck);
                 self.newest = Some((frame.tick, now));
                 Some(frame.tick)
             }
-            Err(_) if message.is::<Note<'_>>() => None,
-            Err(_) => return false,
+            None if message.id() == NOTE.id => None,
+            _ => return false,
         };
         let queue =
             if message.channel().is_reliable() { &mut self.ordered } else { &mut self.urgent };

@@ -12,11 +12,13 @@ pub(super) use link::{Item, Link, Session};
 use link::{Spares, Wire};
 
 use super::config::Dial;
-use super::messages::{Frame, Note};
+use super::framing::Pen;
+use super::messages::{FRAME, NOTE, Note, ORDERED};
 use super::{MeshConfig, MeshError, MeshKey, NodeId};
 use crate::connection::{Channel, ConnectionConfig, Entropy};
-use crate::service::{ClientId, Message, Network, NetworkService, Party, Protocol, SendError};
+use crate::service::{ClientId, MessageType, Network, NetworkService, Party, Protocol, SendError};
 use crate::time::{Instant, Tick};
+use crate::wire::Encode;
 
 pub(super) struct Links {
     /// A worker's own end.
@@ -33,6 +35,7 @@ pub(super) struct Links {
     dial: Box<Dial>,
     entropy: Entropy,
     spares: Spares,
+    pen: Pen,
     now: Instant,
 }
 
@@ -44,7 +47,7 @@ impl Links {
     ) -> Result<Self, MeshError> {
         // With the game's messages, so that nodes that would misread each other's calls never connect.
         let mut protocol = config.protocol.clone();
-        protocol.add::<Frame<'_>>()?.add::<Note<'_>>()?;
+        protocol.add_type(FRAME)?.add_type(NOTE)?;
         config.registry.add_to(&mut protocol)?;
         Ok(Self {
             listener: None,
@@ -58,6 +61,7 @@ impl Links {
             dial,
             entropy,
             spares: Spares::default(),
+            pen: Pen::default(),
             now: Instant::ZERO,
         })
     }
@@ -131,11 +135,11 @@ impl Links {
     }
 
     /// Sends a frame or a note. A reliable one that cannot be queued ends the connection.
-    pub(super) fn send<T: Message>(
+    pub(super) fn send(
         &mut self,
         node: NodeId,
-        channel: Channel,
-        message: &T,
+        (kind, channel): (MessageType, Channel),
+        message: &impl Encode,
     ) -> Result<(), MeshError> {
         let link = self
             .peers
@@ -147,7 +151,7 @@ impl Links {
                 (Some(&mut Wire::Accepted(client)), Some(listener)) => (listener, client.into()),
                 _ => return Err(MeshError::Unreachable(node)),
             };
-        match network.send_on(channel, party.into(), message) {
+        match network.send_on(channel, party.into(), &kind.with_bytes(self.pen.encode(message))) {
             Ok(()) => return Ok(()),
             Err(error @ SendError::TooLarge { .. }) if !channel.is_reliable() => {
                 return Err(error.into());
@@ -163,7 +167,7 @@ impl Links {
 
     /// Sends a note in order with the frames.
     pub(super) fn note(&mut self, node: NodeId, note: &Note<'_>) -> Result<(), MeshError> {
-        self.send(node, Note::CHANNEL, note)
+        self.send(node, (NOTE, ORDERED), note)
     }
 
     pub(super) fn flush(&mut self, now: Instant) {

@@ -197,7 +197,13 @@ impl Worker {
         arrivals.bytes.extend_from_slice(parcel.private);
         self.begin_tenure(
             handle,
-            parcel.audience.iter().copied().filter(|&worker| worker != own).collect(),
+            parcel
+                .audience
+                .iter()
+                .copied()
+                .filter(|worker| self.node.links.peers.contains_key(worker))
+                .take(self.node.links.peers.len())
+                .collect(),
         );
         self.take_over_control(&parcel, handed_at.is_some());
         self.mirror.events.push_back(MeshEvent::Gained {

@@ -4,13 +4,12 @@ use super::Worker;
 use super::survey::Audience;
 use crate::mesh::framing::push_bytes;
 use crate::mesh::links::Link;
-use crate::mesh::messages::{Frame, Record, State, Whole};
+use crate::mesh::messages::{FRAME, Frame, MAX_FRAME_BYTES, ORDERED, Record, State, Whole};
 use crate::mesh::mirror::{Mirror, origin_among};
 use crate::mesh::titles::Title;
 use crate::mesh::{MeshEvent, NodeId};
 use crate::prediction::PredictionServer;
 use crate::replication::server::meshed::{News, Origin};
-use crate::service::Message;
 
 /// Runs of records. Every gateway gets the same, so they are encoded once.
 #[derive(Debug, Default)]
@@ -238,7 +237,10 @@ impl Worker {
             let marks = account.map(|account| account.marks).unwrap_or_default();
             let frame =
                 Frame { tick, plan: term.survey.revision, is_stuck, marks, records: &outbox.frame };
-            if node.links.send(peer, Frame::CHANNEL, &frame).is_ok() {
+            if outbox.frame.len() > MAX_FRAME_BYTES {
+                tracing::error!(%peer, bytes = outbox.frame.len(), "a frame is too large to send");
+                node.links.reset(peer);
+            } else if node.links.send(peer, (FRAME, ORDERED), &frame).is_ok() {
                 mirror.stats.sent_bytes += outbox.frame.len() as u64;
             }
         }
