@@ -38,8 +38,7 @@ namespace Netcore
                     status.Check();
                     return First((int)count);
                 }
-                // An encoder cannot say how much room it would need.
-                Reserve(Math.Max(checked((int)count), items.Length + 1));
+                Reserve(checked((int)count));
             }
         }
     }

@@ -12,11 +12,12 @@ use super::shape::Shape;
 use super::transfer::{Place, zeroed};
 use super::{Definitions, NcField, NcProtocol, NcType, c_id, game_number};
 use crate::NcStatus;
-use crate::arguments::{choose, inputs, output, outputs, string, tagged, tagged_structs};
+use crate::arguments::{choose, fill, inputs, output, outputs, string, tagged, tagged_structs};
 use crate::handle::{answer, with};
 use crate::status::{Result, invalid, require};
 
 const MAX_GAME_LANE: u8 = 15;
+const MAX_ENCODED_BYTES: usize = 1 << 30;
 
 /// What is promised about a message's arrival. None is ever delivered twice or in part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -273,9 +274,28 @@ pub unsafe extern "C" fn nc_message_encode(
         let outgoing = definition.outgoing(value, size, &mut scratch)?;
         let (room, count) = (outputs(out, capacity, "out")?, output(count, "count")?.write(0));
         room.fill(MaybeUninit::new(0));
-        *count = wire::encode(&outgoing, room.assume_init_mut())?.len();
-        Ok(())
+        match wire::encode(&outgoing, room.assume_init_mut()) {
+            Err(EncodeError::BufferFull) => {}
+            written => {
+                *count = written?.len();
+                return Ok(());
+            }
+        }
+        fill(encode_whole(&outgoing, capacity)?.into_iter(), out, capacity, count)
     })
+}
+
+/// An encoder cannot say how much room it needs, so it gets more until that is enough.
+fn encode_whole(value: &impl Encode, too_few_bytes: usize) -> Result<Vec<u8>> {
+    let mut room_bytes = too_few_bytes;
+    while room_bytes < MAX_ENCODED_BYTES {
+        room_bytes = (2 * room_bytes).clamp(256, MAX_ENCODED_BYTES);
+        match wire::encode(value, &mut vec![0; room_bytes]) {
+            Err(EncodeError::BufferFull) => {}
+            written => return Ok(written?.to_vec()),
+        }
+    }
+    Err(NcStatus::InvalidValue.because(format_args!("it takes over {MAX_ENCODED_BYTES} bytes")))
 }
 
 /// Validates a message's wire form, and points `out` to its struct until the next such call.

@@ -65,6 +65,20 @@ static NcStatus encode(NcProtocol *protocol, Sample sample, size_t capacity) {
     return nc_message_encode(protocol, 2, &sample, sizeof sample, bytes, capacity, &count);
 }
 
+static void a_short_buffer_is_told_the_length(NcProtocol *protocol) {
+    static const uint16_t items[1000] = {0};
+    const Sample sample = {.name = "four", .list = {items, 1000}};
+    uint8_t whole[2011], start[9];
+    size_t count;
+    FAILS(nc_message_encode(protocol, 2, &sample, sizeof sample, NULL, 0, &count),
+          NC_STATUS_BUFFER_TOO_SMALL, "room for 0");
+    EXPECT(count == sizeof whole);
+    OK(nc_message_encode(protocol, 2, &sample, sizeof sample, whole, count, &count));
+    FAILS(nc_message_encode(protocol, 2, &sample, sizeof sample, start, sizeof start, &count),
+          NC_STATUS_BUFFER_TOO_SMALL, "room for 9");
+    EXPECT(count == sizeof whole && memcmp(start, whole, sizeof start) == 0);
+}
+
 static void a_bad_value_is_refused(void) {
     static const NcField item[] = {{.kind = NC_TYPE_U16}};
     static const NcField fields[] = {
@@ -79,7 +93,7 @@ static void a_bad_value_is_refused(void) {
     Sample unended = {0};
     memset(unended.name, 'x', sizeof unended.name);
     OK(encode(protocol, (Sample){.name = "four"}, 10));
-    FAILS(encode(protocol, (Sample){.name = "four"}, 9), NC_STATUS_BUFFER_TOO_SMALL, "full");
+    a_short_buffer_is_told_the_length(protocol);
     FAILS(encode(protocol, (Sample){.name = "fiver"}, 64), NC_STATUS_INVALID_VALUE, "limit of 4");
     FAILS(encode(protocol, (Sample){.share = NAN}, 64), NC_STATUS_INVALID_VALUE, "NaN");
     EXPECT(encode(protocol, unended, 64) == NC_STATUS_INVALID_VALUE);
