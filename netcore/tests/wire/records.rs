@@ -1,5 +1,7 @@
 //! The vector paths, held against the bit stream, which shares no code with them.
 
+use std::fmt::Debug;
+
 use netcore::Wire;
 use netcore::wire::{self, Decode, DecodeError, EncodeError, FlagByte, Half3, Record, Records};
 use proptest::prelude::*;
@@ -28,23 +30,35 @@ where
         assert!(view.split(100).flatten().eq(values.iter().copied()));
     });
 
-    // Every value of every byte, in each place of a run long enough for all of the paths.
-    const COUNT: usize = 39;
+    // Every value of every byte.
     for background in [0x00, 0x80, 0xf0] {
         for offset in 0..T::SIZE {
             for byte in 0..=u8::MAX {
                 let mut record = vec![0; T::SIZE];
                 record[offset.saturating_sub(1)] = background;
                 record[offset] = byte;
-                let expected = wire::decode::<T>(&record).ok();
-                for index in 0..COUNT {
-                    let mut bytes = vec![0; 1 + COUNT * T::SIZE];
-                    bytes[0] = COUNT as u8;
-                    bytes[1 + index * T::SIZE..][..T::SIZE].copy_from_slice(&record);
-                    let view = wire::decode::<Records<T>>(&bytes);
-                    assert_eq!(view.ok().and_then(|view| view.get(index)), expected);
-                }
+                check_in_each_place::<T>(&record);
             }
+        }
+    }
+}
+
+fn check_in_each_place<T: Record + PartialEq + Debug + for<'a> Decode<'a>>(record: &[u8]) {
+    // Long enough for all of the paths.
+    const COUNT: usize = 39;
+    let expected = wire::decode::<T>(record).ok();
+    // Valid records can share a run, with zeros between them. An invalid one would hide the others.
+    let stride = if expected.is_some() { 2 } else { COUNT };
+    for first in 0..stride {
+        let places = (first..COUNT).step_by(stride);
+        let mut bytes = vec![0; 1 + COUNT * T::SIZE];
+        bytes[0] = COUNT as u8;
+        for index in places.clone() {
+            bytes[1 + index * T::SIZE..][..T::SIZE].copy_from_slice(record);
+        }
+        let view = wire::decode::<Records<T>>(&bytes).ok();
+        for index in places {
+            assert_eq!(view.and_then(|view| view.get(index)), expected);
         }
     }
 }
