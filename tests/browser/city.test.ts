@@ -71,20 +71,30 @@ function census(): [number, number, number][] {
   );
 }
 
-await test("city web", { timeout: 2 * LIMITS.timeout }, async (suite) => {
-  // With some to spare, since the cars that players have left are towed away.
-  const url = (
-    await run(suite, "city", "web", "--port", "0", "--bots", "2", "--entities", String(ENTITIES + 100))()
-  ).replace("open ", "");
+/** Drawing without a graphics card takes all the time that it gets, which the network and the keys then lack. */
+function restBetweenFrames(): void {
+  const request = requestAnimationFrame;
+  globalThis.requestAnimationFrame = (draw) => Number(setTimeout(() => request(draw), 100));
+}
+
+await test("city web", LIMITS, async (suite) => {
   const browser = await launch(suite);
 
-  for (const transport of ["WebRTC", "WebSocket"]) {
-    await suite.test(`over ${transport}`, LIMITS, async (context) => {
+  for (const [program, transport, route] of [
+    ["city", "WebRTC", "WebRTC"],
+    ["city", "WebSocket", "WebSocket, when WebRTC is blocked"],
+    ["city-plain", "WebSocket", "WebSocket, in a build without WebRTC"],
+  ] as const) {
+    await suite.test(`over ${route}`, async (context) => {
+      // With some to spare, since the cars that players have left are towed away.
+      const options = ["--port", "0", "--bots", "2", "--entities", String(ENTITIES + 100)];
+      const url = (await run(context, program, "web", ...options)()).replace("open ", "");
       const page = await openPage(context, browser, "about:blank");
-      page.setDefaultTimeout(0);
       await page.setViewportSize({ width: 480, height: 480 });
-      const { webrtc } = (await (await fetch(`${url}city.json`)).json()) as { webrtc: string };
-      if (transport === "WebSocket") await page.route(webrtc, (route) => route.abort());
+      await page.addInitScript(restBetweenFrames);
+      const { webrtc } = (await (await fetch(`${url}city.json`)).json()) as { webrtc?: string };
+      assert.equal(webrtc !== undefined, program === "city");
+      if (webrtc && transport === "WebSocket") await page.route(webrtc, (request) => request.abort());
       const text = async (id: string): Promise<string> =>
         page.evaluate((of) => document.getElementById(of)?.textContent ?? "", id);
       const figure = async (id: string): Promise<number> => parseFloat((await text(id)).replace(",", ""));
@@ -114,6 +124,13 @@ await test("city web", { timeout: 2 * LIMITS.timeout }, async (suite) => {
         });
         assert.ok(colours > 100, `${String(colours)} colours`);
       });
+
+      // Once it has walked, it has nothing to show that the fallback does not.
+      if (program === "city-plain") {
+        await hold(page, ["w"], (before, now) => now.position[2] > before.position[2] + 1);
+        await untilAtRestAndAgreed(page);
+        return;
+      }
 
       await context.test("is sent less within a smaller radius", async () => {
         await page.fill("#radius", "200");

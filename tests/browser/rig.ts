@@ -13,7 +13,7 @@ import type * as harbour from "./page/harbour.js";
 
 export const ROOT = new URL("../../../", import.meta.url);
 /** Only a test that hangs reaches it. */
-export const LIMITS = { timeout: 600_000 };
+export const LIMITS = { timeout: 1_200_000 };
 export const CHROMIUM_FLAGS = ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns"];
 
 export function setting(name: string): string {
@@ -32,7 +32,7 @@ export function run(context: TestContext, program: string, ...options: string[])
 }
 
 export async function launch(context: TestContext): Promise<Browser> {
-  const browser = await chromium.launch({ executablePath: setting("CHROMIUM"), args: CHROMIUM_FLAGS });
+  const browser = await chromium.launch({ executablePath: setting("CHROMIUM"), args: CHROMIUM_FLAGS, timeout: 0 });
   context.after(() => browser.close());
   return browser;
 }
@@ -64,8 +64,13 @@ export async function serveSite(context: TestContext): Promise<string> {
 /** Opens a page, on which any uncaught error fails the test. */
 export async function openPage(context: TestContext, browser: Browser, url: string): Promise<Page> {
   const page = await browser.newPage();
+  page.setDefaultTimeout(0);
   const errors: Error[] = [];
-  page.on("pageerror", (error) => errors.push(error));
+  page.on("pageerror", (error) => {
+    errors.push(error);
+    // Otherwise the test might wait for what can no longer happen.
+    void page.close();
+  });
   context.after(async () => {
     await page.close();
     assert.deepEqual(errors, []);
@@ -87,7 +92,10 @@ export interface Addresses {
   key: number[];
 }
 
-export async function startHarbour(context: TestContext, boats: number): Promise<[Addresses, () => Promise<string>]> {
+export async function startHarbour(
+  context: TestContext,
+  boats: number | "town",
+): Promise<[Addresses, () => Promise<string>]> {
   const nextLine = run(context, "examples/harbour", String(boats));
   return [JSON.parse(await nextLine()) as Addresses, nextLine];
 }

@@ -15,6 +15,7 @@ mod items;
 mod js;
 mod prediction;
 mod session;
+mod step;
 mod transport;
 
 pub use character::walk;
@@ -22,3 +23,4 @@ pub use city::roll;
 pub use codec::Codec;
 pub use definitions::Definitions;
 pub use session::Session;
+pub use step::StepCall;

@@ -1,15 +1,13 @@
 //! A session's input and prediction. JavaScript pulls each step, and runs its own code on it.
 
-use netcore::prediction::{PredictionClient, PredictionConfig, Step};
-use netcore::replication::PrefabId;
+use netcore::prediction::{PredictionClient, PredictionConfig};
 use wasm_bindgen::prelude::*;
 
 use crate::definitions::component_id;
-use crate::entities::{entity, pose_of};
-use crate::game::Game;
+use crate::entities::entity;
 use crate::items::{ItemsIn, ItemsOut};
 use crate::js::{self, Result, milliseconds, object};
-use crate::session::ticks;
+use crate::step::{self, StepCall};
 use crate::{Session, events};
 
 #[wasm_bindgen]
@@ -44,13 +42,6 @@ impl PredictionOptions {
     }
 }
 
-impl Game {
-    fn step(&mut self) -> Result<Step<'_>> {
-        let step = self.stepped().and_then(|(own, display)| own.current_step(display));
-        step.ok_or_else(|| JsError::new("a step can be used only inside the step function"))
-    }
-}
-
 /// Input, and what the steps have led to.
 #[wasm_bindgen]
 impl Session {
@@ -71,9 +62,21 @@ impl Session {
             .game
             .stepped()
             .and_then(|(own, display)| own.next_step(&mut self.service, display));
-        step.map_or(JsValue::UNDEFINED, |step| {
-            object! { tick: step.tick().get(), seconds: step.seconds(), isReplay: step.is_replay() }
-        })
+        step.as_ref().map(step::describe).into()
+    }
+
+    /// Answers a call on that step.
+    #[wasm_bindgen(js_name = callStep)]
+    pub fn call_step(
+        &mut self,
+        call: StepCall,
+        id: u64,
+        key: u16,
+        items: Vec<JsValue>,
+    ) -> Result<JsValue> {
+        let step = self.game.stepped().and_then(|(own, display)| own.current_step(display));
+        let mut step = step.ok_or_else(|| JsError::new("no step is under way"))?;
+        step::answer(&mut step, &self.definitions, call, (id, key, &items))
     }
 
     /// What the frame's steps brought about.
@@ -116,78 +119,5 @@ impl Session {
             divergences: stats.divergences as f64,
             cappedFrames: stats.capped_frames as f64,
         }
-    }
-}
-
-/// The step that is under way.
-#[wasm_bindgen]
-impl Session {
-    /// The entities that have a predicted component.
-    #[wasm_bindgen(js_name = stepEntities)]
-    pub fn step_entities(&mut self, key: u16) -> Result<Vec<u64>> {
-        let mut ids = Vec::new();
-        self.game.step()?.each_entity(component_id(key), |_, entity| {
-            ids.push(entity.to_bits());
-            Ok(())
-        })?;
-        Ok(ids)
-    }
-
-    /// The items of an entity's input.
-    #[wasm_bindgen(js_name = stepInput)]
-    pub fn step_input(&mut self, id: u64, key: u16) -> Result<Option<Vec<JsValue>>> {
-        Ok(self.game.step()?.input_values(entity(id)?, component_id(key)).map(ItemsOut::of_fields))
-    }
-
-    /// When an entity's player saw the world, in ticks.
-    #[wasm_bindgen(js_name = stepViewTime)]
-    pub fn step_view_time(&mut self, id: u64) -> Result<Option<f64>> {
-        Ok(self.game.step()?.view_time(entity(id)?).map(ticks))
-    }
-
-    /// The items of an entity's component.
-    #[wasm_bindgen(js_name = stepGet)]
-    pub fn step_get(&mut self, id: u64, key: u16) -> Result<Option<Vec<JsValue>>> {
-        Ok(self.game.step()?.values(entity(id)?, component_id(key)).map(ItemsOut::of_fields))
-    }
-
-    /// Adds or replaces a predicted component.
-    #[wasm_bindgen(js_name = stepSet)]
-    pub fn step_set(&mut self, id: u64, key: u16, items: Vec<JsValue>) -> Result<()> {
-        let (mut step, entity, component) = (self.game.step()?, entity(id)?, component_id(key));
-        Ok(ItemsIn::with_fields(&items, self.definitions.field_kinds(component), |values| {
-            step.set_values(entity, component, values)
-        })??)
-    }
-
-    /// Removes a predicted component, and returns whether the entity had it.
-    #[wasm_bindgen(js_name = stepRemove)]
-    pub fn step_remove(&mut self, id: u64, key: u16) -> Result<bool> {
-        Ok(self.game.step()?.remove(entity(id)?, component_id(key))?)
-    }
-
-    /// An entity's kind.
-    #[wasm_bindgen(js_name = stepPrefab)]
-    pub fn step_prefab(&mut self, id: u64) -> Result<Option<u16>> {
-        Ok(self.game.step()?.prefab(entity(id)?).map(PrefabId::get))
-    }
-
-    /// Says where an entity is to be shown.
-    #[wasm_bindgen(js_name = stepPlace)]
-    pub fn step_place(&mut self, id: u64, parts: &[f32], is_teleport: bool) -> Result<()> {
-        let place = if is_teleport { Step::teleport } else { Step::set_pose };
-        Ok(place(&mut self.game.step()?, entity(id)?, pose_of(parts)?)?)
-    }
-
-    /// Spawns an entity, and returns its local id.
-    #[wasm_bindgen(js_name = stepSpawn)]
-    pub fn step_spawn(&mut self, prefab: u16, by: u64, key: u16) -> Result<u64> {
-        Ok(self.game.step()?.spawn(PrefabId::new(prefab), entity(by)?, key)?.to_bits())
-    }
-
-    /// Ends an entity.
-    #[wasm_bindgen(js_name = stepDespawn)]
-    pub fn step_despawn(&mut self, id: u64) -> Result<()> {
-        Ok(self.game.step()?.despawn(entity(id)?)?)
     }
 }

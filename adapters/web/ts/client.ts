@@ -6,6 +6,7 @@ import type { Link, TransportName } from "./link/link.js";
 import { Listeners, type Unsubscribe } from "./listeners.js";
 import { Catalog, decodeMessage, encodeMessage, type MessageType, type Receivable, type Sendable } from "./messages.js";
 import type { ClientOptions, ConnectionStats, ConnectOptions, LinkConditions } from "./options.js";
+import { Character, WalkInput } from "./prediction/character.js";
 import { Prediction } from "./prediction/prediction.js";
 import { DisconnectReason } from "./reason.js";
 import type { Context } from "./replication/entity.js";
@@ -51,8 +52,8 @@ export class Client {
 
   /** @internal */
   constructor(options: ClientOptions) {
-    const { messages = [], components = [], prefabs = [], version = 0, displayBufferMs, prediction, city } = options;
-    if (city && prediction?.step) throw new TypeError("a client with a city cannot have a step function");
+    const { messages = [], prefabs = [], version = 0, displayBufferMs, prediction, city } = options;
+    const components = [...new Set([...(options.components ?? []), ...(city ? [Character, WalkInput] : [])])];
     this.#hasCity = city !== undefined;
     const definitions = new Definitions(version);
     for (const message of messages) definitions.addMessage(message);
@@ -74,7 +75,7 @@ export class Client {
     };
     this.world = new World(this.#context);
     this.prediction = new Prediction(this.#context, prediction);
-    this.city = new City(this.#context, city);
+    this.city = new City(this.#context, this.prediction, city);
   }
 
   get state(): ClientState {

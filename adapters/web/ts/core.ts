@@ -3,7 +3,7 @@
 import initialise, { type InitInput } from "../wasm/netcore.js";
 import type { DisconnectCode } from "./reason.js";
 
-export { Codec, Definitions, roll, Session, walk } from "../wasm/netcore.js";
+export { Codec, Definitions, roll, Session, StepCall, walk } from "../wasm/netcore.js";
 
 /** From src/events.rs. */
 export type ServiceEvent =

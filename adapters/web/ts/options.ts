@@ -12,7 +12,7 @@ export interface ClientOptions {
   readonly prefabs?: readonly Prefab[];
   /** Give it if the server takes input. */
   readonly prediction?: PredictionOptions;
-  /** Give it if the server runs the city's systems. The city then runs the steps, so `prediction` has none. */
+  /** Give it if the server runs the city's systems. It brings prediction, `Character` and `WalkInput` with it. */
   readonly city?: CityPhysics;
   /** The server's `Protocol::set_version`. Default: 0. */
   readonly version?: number;

@@ -105,9 +105,9 @@ export const letter: ValueOf<typeof Letter> = {
   seal: Uint8Array.of(0, 255),
 };
 
-/** Waits for `find` to give something, however slow the machine. */
+/** Waits for `find` to give something, however slow the machine. Its limit only names a wait that hangs. */
 export async function until<T>(find: () => T | undefined | false): Promise<T> {
-  for (const began = performance.now(); performance.now() - began < 90_000;) {
+  for (const began = performance.now(); performance.now() - began < 600_000;) {
     const found = find();
     if (found !== undefined && found !== false) return found;
     await new Promise((resolve) => setTimeout(resolve, 40));

@@ -20,7 +20,9 @@ impl Session {
     #[wasm_bindgen(js_name = updateCity)]
     pub fn update_city(&mut self, hooks: &Hooks) -> Result<Vec<JsValue>> {
         let city = self.game.city_mut()?;
-        if let Err(error) = city.update(&mut self.service, &mut PagePhysics(hooks)) {
+        if let Err(error) =
+            city.update(&mut self.service, &mut PagePhysics(hooks, &self.definitions))
+        {
             hooks.report(JsError::from(error).into());
         }
         Ok(city.events().iter().filter_map(events::of_city).collect())

@@ -2,10 +2,13 @@
 
 use netcore::character::{Contact, Gait};
 use netcore::city::{Chassis, Physics, VehicleId, VehicleInput};
-use netcore::replication::EntityId;
+use netcore::prediction::Step;
+use netcore::replication::{EntityId, ReplicationError};
 use wasm_bindgen::prelude::*;
 
+use crate::Definitions;
 use crate::js::{self, Fields, object};
+use crate::step::{self, StepCall};
 
 #[wasm_bindgen]
 extern "C" {
@@ -19,10 +22,16 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn drive(this: &Hooks, chassis: JsValue, input: JsValue, seconds: f32) -> Fields;
     #[wasm_bindgen(method)]
+    fn step(
+        this: &Hooks,
+        moment: JsValue,
+        answer: &mut dyn FnMut(StepCall, u64, u16, Vec<JsValue>) -> Result<JsValue, JsError>,
+    );
+    #[wasm_bindgen(method)]
     pub(super) fn report(this: &Hooks, error: JsValue);
 }
 
-pub(super) struct PagePhysics<'a>(pub(super) &'a Hooks);
+pub(super) struct PagePhysics<'a>(pub(super) &'a Hooks, pub(super) &'a Definitions);
 
 impl Physics for PagePhysics<'_> {
     fn gait(&mut self, _: EntityId) -> Gait {
@@ -39,6 +48,13 @@ impl Physics for PagePhysics<'_> {
         let driven = self.0.drive(to_object(chassis), input, seconds);
         *chassis =
             Chassis { vehicle: chassis.vehicle, model: chassis.model, ..driven.to_chassis() };
+    }
+
+    fn step(&mut self, step: &mut Step<'_>) -> Result<(), ReplicationError> {
+        self.0.step(step::describe(step), &mut |call, id, key, items| {
+            step::answer(step, self.1, call, (id, key, &items))
+        });
+        Ok(())
     }
 }
 

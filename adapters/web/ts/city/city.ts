@@ -2,6 +2,7 @@ import { Columns } from "../columns.js";
 import { Listeners, type Unsubscribe } from "../listeners.js";
 import { checked } from "../messages.js";
 import type { WalkInput } from "../prediction/character.js";
+import type { Prediction } from "../prediction/prediction.js";
 import type { Context, Entity } from "../replication/entity.js";
 import { poseParts } from "../replication/fields.js";
 import { definePrefab } from "../replication/schema.js";
@@ -41,9 +42,9 @@ export class City {
   readonly #lights = new Map<number, number>();
 
   /** @internal */
-  constructor(context: Context, physics: CityPhysics = {}) {
+  constructor(context: Context, prediction: Prediction, physics: CityPhysics = {}) {
     this.#context = context;
-    this.#hooks = hooksOf(physics);
+    this.#hooks = hooksOf(physics, prediction);
     this.on("light", ({ id, state }) => this.#lights.set(id, state));
     this.on("light-remove", (id) => this.#lights.delete(id));
   }

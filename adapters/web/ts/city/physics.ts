@@ -1,5 +1,7 @@
 import { requireLoaded, roll as rollInCore } from "../core.js";
 import { type Gait, onFloor, type Slide } from "../prediction/character.js";
+import type { Prediction } from "../prediction/prediction.js";
+import type { Answer, Moment } from "../prediction/step.js";
 import type { ValueOf, Vector3 } from "../wire/description.js";
 import type { VehicleInput } from "./payloads.js";
 
@@ -36,7 +38,7 @@ export const roll: Drive = (chassis, input, seconds) => {
 };
 
 /** What src/city/physics.rs calls. An exception must not unwind through the core. @internal */
-export function hooksOf({ gait = {}, slide = onFloor(0), drive = roll }: CityPhysics): object {
+export function hooksOf({ gait = {}, slide = onFloor(0), drive = roll }: CityPhysics, prediction: Prediction): object {
   // Later, since a handler of errors may call the client.
   const report = (error: unknown): void => {
     queueMicrotask(() => {
@@ -62,6 +64,13 @@ export function hooksOf({ gait = {}, slide = onFloor(0), drive = roll }: CityPhy
         report(error);
       }
       return chassis;
+    },
+    step(moment: Moment, answer: Answer): void {
+      try {
+        prediction.step(moment, answer);
+      } catch (error) {
+        report(error);
+      }
     },
   };
 }

@@ -3,11 +3,15 @@ import { Listeners, type Unsubscribe } from "../listeners.js";
 import type { Context, Entity } from "../replication/entity.js";
 import { componentFrom, itemsOf } from "../replication/fields.js";
 import type { ComponentType } from "../replication/schema.js";
-import { Step } from "./step.js";
+import { type Answer, type Moment, Step } from "./step.js";
 
 /** How a client predicts: see docs/prediction.md. */
 export interface PredictionOptions {
-  /** Does what the server's step function does. It must depend on nothing but the step. */
+  /**
+   * Does what the server's step function does. It must depend on nothing but the step.
+   *
+   * In a city it is the server's `Physics::step`, runs before the players move, and cannot call the client.
+   */
   readonly step?: (step: Step) => void;
   /** In how many packets each tick's input travels, from 1 to 32. Default: 6. */
   readonly redundancy?: number;
@@ -100,12 +104,17 @@ export class Prediction {
     return this.#listeners.add(name, listener);
   }
 
+  /** Has the game make one step. @internal */
+  step(moment: Moment, answer: Answer): void {
+    Step.lend(this.#context, moment, answer, this.#step);
+  }
+
   /** Runs the steps that are due, and passes their spawns and despawns to `show`. @internal */
   run(show: (events: DisplayEvent[]) => void): void {
     const { session } = this.#context;
-    for (let due; (due = session.nextStep() as Step | undefined);) {
+    for (let due; (due = session.nextStep() as Moment | undefined);) {
       try {
-        this.#step(new Step(this.#context, due));
+        this.step(due, session.callStep.bind(session));
       } catch (error) {
         reportError(error);
       }

@@ -1,7 +1,8 @@
-//! The server that the browser package is tested against: `harbour BOATS`.
+//! The server that the browser package is tested against: `harbour BOATS` or `harbour town`.
 //!
 //! It listens on loopback, prints its addresses and key as JSON, and then says who leaves and why.
 
+mod town;
 mod types;
 
 use std::collections::BTreeMap;
@@ -13,12 +14,15 @@ use netcore::prediction::PredictionServer;
 use netcore::replication::{EntityId, Pose, ReplicationServer, ServerEvent};
 use netcore::service::Incoming;
 use netcore::wire::{Angle16, PackedRotation};
-use netcore::{ClientId, Event, Network, NetworkService, Seed, Tick};
+use netcore::{ClientId, Event, Network, NetworkService, Seed, ServerConfig, Tick};
 use netcore_webrtc::WebRtcServer;
 use netcore_websocket::WebSocketServer;
 use types::*;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+/// Enough for a page on a busy machine, and less than the minute for which a test stops one.
+const PATIENCE: Duration = Duration::from_secs(40);
 
 struct Harbour {
     replication: ReplicationServer,
@@ -30,16 +34,23 @@ struct Harbour {
 }
 
 fn main() -> Result {
-    let boats = std::env::args().nth(1).ok_or("name a number of boats")?.parse()?;
-    let mut harbour = Harbour::new(boats)?;
-    let mut service = NetworkService::new(protocol()?, Seed::from_system()?);
-    service.add_module(harbour.replication.module(|game: &mut Harbour| &mut game.replication))?;
-    service.add_module(harbour.prediction.module(|game: &mut Harbour| &mut game.prediction))?;
+    match std::env::args().nth(1).ok_or("name a number of boats, or `town`")?.as_str() {
+        "town" => town::run(),
+        boats => run(Harbour::new(boats.parse()?)?),
+    }
+}
 
+/// Listens, and runs `frame` between each receive and flush.
+fn serve<G: 'static>(
+    mut service: NetworkService<G>,
+    mut frame: impl FnMut(&mut NetworkService<G>) -> Result,
+) -> Result {
     let webrtc = WebRtcServer::bind("127.0.0.1:0")?;
     let websocket = WebSocketServer::bind("127.0.0.1:0")?;
     let addresses = (webrtc.signalling_addr().ok_or("signalling is off")?, websocket.local_addr());
-    service.start_server(webrtc, Default::default())?;
+    let mut config = ServerConfig::default();
+    (config.connection.timeout, config.connection.connect_timeout) = (PATIENCE, PATIENCE);
+    service.start_server(webrtc, config)?;
     service.add_transport(websocket)?;
     let key = service.public_key().ok_or("no server runs")?.to_bytes();
     println!(
@@ -51,28 +62,38 @@ fn main() -> Result {
     loop {
         let now = start.elapsed().into();
         service.receive(now);
+        frame(&mut service)?;
+        service.flush(now);
+        std::thread::sleep(Duration::from_millis(4));
+    }
+}
+
+fn run(mut harbour: Harbour) -> Result {
+    let mut service = NetworkService::new(protocol()?, Seed::from_system()?);
+    service.add_module(harbour.replication.module(|game: &mut Harbour| &mut game.replication))?;
+    service.add_module(harbour.prediction.module(|game: &mut Harbour| &mut game.prediction))?;
+    serve(service, |service| {
         while let Some(event) = service.poll(&mut harbour) {
             match event {
-                Event::ClientConnected(client) => harbour.welcome(client, &service)?,
+                Event::ClientConnected(client) => harbour.welcome(client, service)?,
                 Event::ClientDisconnected(client, reason) => {
                     harbour.counts.remove(&client);
                     println!("{reason}");
                 }
                 Event::Message(incoming) => {
                     if let Some(client) = incoming.sender().client() {
-                        Request::read(&incoming)?.answer(client, &mut service)?;
+                        Request::read(&incoming)?.answer(client, service)?;
                     }
                 }
                 _ => {}
             }
         }
-        harbour.serve_requests(&mut service)?;
+        harbour.serve_requests(service)?;
         while let Some(tick) = service.next_tick() {
-            harbour.step(tick, &mut service)?;
+            harbour.step(tick, service)?;
         }
-        service.flush(now);
-        std::thread::sleep(Duration::from_millis(4));
-    }
+        Ok(())
+    })
 }
 
 enum Request {
