@@ -115,14 +115,20 @@ fn main() -> Outcome {
         None => ("C", through_c()),
     };
     let (mut native, mut in_rust) = (Native::new()?, Vec::with_capacity(COUNT));
-    let mut times_us = [Vec::new(), Vec::new()];
+    let (mut times_us, mut count) = ([Vec::new(), Vec::new()], 0);
     for frame in 1..=WARMING_FRAMES + FRAMES {
         times_us[1].push(rival()?);
         native.frame(frame as u64 * FRAME_NS)?;
-        in_rust.clear();
-        times_us[0].push(time_us(|| black_box(&mut in_rust).extend(native.game.1.poses())));
+        // Rust's best, since pushing or extending is slower than what the C interface does.
+        let slots = black_box(in_rust.spare_capacity_mut());
+        times_us[0].push(time_us(|| {
+            count = native.game.1.poses().fold(0, |index, pose| {
+                slots[index].write(pose);
+                index + 1
+            });
+        }));
     }
-    assert_eq!(in_rust.len(), COUNT);
+    assert_eq!(count, COUNT);
     let [rust_us, rival_us] = times_us.map(|mut times| {
         *times[WARMING_FRAMES..].select_nth_unstable_by(FRAMES / 2, f64::total_cmp).1
     });
