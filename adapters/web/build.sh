@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Builds the npm package in this folder. It needs Rust, Node.js and npm.
+# WASM_PROFILE=dev makes a debug build. With `--compile-only` it stops once the Rust is compiled.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 
 readonly TARGET=wasm32-unknown-unknown
 readonly CONDA_RUST_VERSION=1.96.0
 readonly CONDA_RUST=${XDG_CACHE_HOME:-$HOME/.cache}/netcore/rust-wasm-$CONDA_RUST_VERSION
+readonly PROFILE=${WASM_PROFILE:-wasm}
 readonly BUILT=${CARGO_TARGET_DIR:-target}/web
 
 has_target() {
@@ -15,6 +17,7 @@ has_target() {
 # It compiles while the downloads below wait.
 bindgen=(--locked --manifest-path adapters/web/bindgen/Cargo.toml --target-dir "$BUILT/bindgen")
 cargo build "${bindgen[@]}" &
+compiling=$!
 [[ node_modules/.package-lock.json -nt package-lock.json ]] || npm ci --ignore-scripts --no-audit --no-fund
 
 wasm_path=$PATH
@@ -31,9 +34,10 @@ if ! has_target rustc; then
     wasm_path=$CONDA_RUST/bin:$PATH
 fi
 
-PATH=$wasm_path cargo build --locked --package netcore-web --profile wasm --target "$TARGET" --target-dir "$BUILT"
-wait
-cargo run --quiet "${bindgen[@]}" -- "$BUILT/$TARGET/wasm/netcore_web.wasm" adapters/web/wasm
+PATH=$wasm_path cargo build --locked --package netcore-web --profile "$PROFILE" --target "$TARGET" --target-dir "$BUILT"
+wait "$compiling"
+[[ ${1:-} != --compile-only ]] || exit 0
+cargo run --quiet "${bindgen[@]}" -- "$BUILT/$TARGET/${PROFILE/#dev/debug}/netcore_web.wasm" adapters/web/wasm
 
 rm -rf adapters/web/dist
 npx tsc --project adapters/web

@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
 # Lints the C code, builds it with CMake against both libraries, and runs it under valgrind.
+# With `prepare` it only installs the tools.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # shellcheck source=tests/interop/tools.bash
 source tests/interop/tools.bash
 
-missing=()
-for tool in cmake cppcheck g++ make valgrind; do
-    command -v "$tool" >/dev/null || missing+=("$tool")
-done
-((${#missing[@]} == 0)) || install_packages "${missing[@]}"
+install_commands cmake cppcheck g++ make valgrind
+[[ ${1:-} != prepare ]] || exit 0
 
 build_native_library
 libraries=$(realpath "${CARGO_TARGET_DIR:-target}/debug")

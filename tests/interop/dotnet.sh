@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Lints and builds the C# layer, and tests it under .NET, under Mono, and compiled ahead of time.
-# With `bench` it measures how fast it reads poses instead. UPDATE_BINDINGS=1 rewrites its generated code.
+# With `bench` it measures how fast it reads poses instead, and with `prepare` it only installs the tools.
+# UPDATE_BINDINGS=1 rewrites its generated code.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # shellcheck source=tests/interop/tools.bash
@@ -31,13 +32,14 @@ awk '/^```/ { inside = ($0 == "```csharp"); next } inside' docs/csharp.md >"$bui
 
 if [[ ${1:-} == bench ]]; then
     compile "$layer/Tests~/Core"
-    cargo build --locked --release --package netcore-ffi --lib
-    LD_LIBRARY_PATH=$target/release cargo bench --locked --package netcore-ffi --bench poses -- "${on_dotnet[@]}" "$tests" --poses
+    # The program inherits cargo's search path, and so loads the library that was built for the benchmark.
+    cargo bench --locked --package netcore-ffi --bench poses -- "${on_dotnet[@]}" "$tests" --poses
     exit
 fi
 
 # Only mono-devel has the facade for netstandard.
 [[ -e /usr/lib/mono/4.5/Facades/netstandard.dll ]] || install_packages mono-devel
+[[ ${1:-} != prepare ]] || exit 0
 build_native_library
 
 compile "$layer/Generator~"

@@ -1,14 +1,55 @@
-# What the scripts in this folder share.
+# What .ci/run and the scripts in this folder share.
 # shellcheck shell=bash
 
-# Installs Debian's packages, as root.
+# Installs Debian's packages, as root. Callers take turns, and none that is stopped leaves dpkg half done.
 install_packages() {
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@"
+    (($#)) || return 0
+    DEBIAN_FRONTEND=noninteractive setsid --wait flock /var/lib/apt bash -c \
+        'apt-get update -qq && apt-get install -qq --no-install-recommends "$@" >/dev/null' bash "$@"
+}
+
+# Installs the package of each command that is missing. Name it `command=package` if the two differ.
+install_commands() {
+    local tool missing=()
+    for tool; do
+        command -v "${tool%=*}" >/dev/null || missing+=("${tool#*=}")
+    done
+    install_packages "${missing[@]}"
 }
 
 # Builds the C library, and the Rust peer of its tests.
 build_native_library() {
-    # With the whole workspace, the dependencies have the features of its tests, and none is built twice.
-    cargo build --locked --workspace --lib --example c_peer
+    # With the rest of the workspace, the dependencies have the features of its tests, and none is built twice.
+    cargo build --locked --workspace --exclude netcore-web --lib --example c_peer
+}
+
+declare -A lane_ids=() lane_logs=()
+
+# `start_lane NAME COMMAND...` runs the command in the background, at the longest until the script ends.
+start_lane() {
+    trap stop_lanes EXIT
+    lane_logs[$1]=$(mktemp)
+    # This gives it a process group, so that its children can be stopped too.
+    set -m
+    "${@:2}" </dev/null >"${lane_logs[$1]}" 2>&1 &
+    lane_ids[$1]=$!
+    set +m
+}
+
+# Waits for a lane, if it was started. Prints its output, and fails if it failed.
+join_lane() {
+    [[ -n ${lane_ids[$1]:-} ]] || return 0
+    local status=0
+    wait "${lane_ids[$1]}" || status=$?
+    unset "lane_ids[$1]"
+    cat "${lane_logs[$1]}"
+    return "$status"
+}
+
+stop_lanes() {
+    local id
+    for id in "${lane_ids[@]}"; do
+        kill -- "-$id" 2>/dev/null || true
+    done
+    rm -f "${lane_logs[@]}"
 }

@@ -1,31 +1,30 @@
 #!/usr/bin/env bash
 # Builds, lints and tests everything that runs in a browser, in headless Chromium. Run it as root on
 # Debian: it installs what is missing, and makes a network namespace.
+# With `prepare` it stops before it builds the servers.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=tests/interop/tools.bash
+source tests/interop/tools.bash
 
-install() {
-    (($#)) || return 0
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "$@" >/dev/null
-}
-
-command -v npm >/dev/null || install nodejs npm
-missing=()
-command -v chromium >/dev/null || missing+=(chromium)
-command -v ip >/dev/null || missing+=(iproute2)
-install "${missing[@]}" &
-installing=$!
-
+install_commands npm chromium ip=iproute2
+# It builds in a third of the time, and checks for overflow.
+export WASM_PROFILE=${WASM_PROFILE:-dev}
+if [[ ${1:-} == prepare ]]; then
+    exec adapters/web/build.sh --compile-only
+fi
 demo/web/build.sh
-# These flags give the dependencies the same features as in .ci/run, so none is built twice.
-cargo build --locked --workspace --all-features --example webrtc_echo --example harbour --bin city
 npx tsc --project tests/browser
-wait "$installing"
 
 CHROMIUM=$(command -v chromium)
-PROGRAMS=$(realpath "${CARGO_TARGET_DIR:-target}/debug")
+PROGRAMS=$(realpath -m "${CARGO_TARGET_DIR:-target}/debug")
 export CHROMIUM PROGRAMS
+
+# These flags give the dependencies the same features as in .ci/run, so none is built twice.
+programs=(--locked --workspace --example webrtc_echo --example harbour --bin city)
+cargo build "${programs[@]}"
+cp --remove-destination "$PROGRAMS/city" "$PROGRAMS/city-plain"
+cargo build "${programs[@]}" --all-features
 
 # Chromium tries every route that it finds, so it gets none but loopback.
 run_tests() {
@@ -33,13 +32,10 @@ run_tests() {
 }
 
 # This one mostly waits for a minute, so the rest goes on meanwhile.
-run_tests tests/browser/dist/background.test.js >tests/browser/dist/background.log 2>&1 &
-waiting=$!
-trap 'wait; cat tests/browser/dist/background.log' EXIT
-
+start_lane background run_tests tests/browser/dist/background.test.js
 npm run lint
 cargo fmt --check --manifest-path adapters/web/bindgen/Cargo.toml
 awk '/^```/ { inside = ($0 == "```ts"); next } inside' docs/browser.md >tests/browser/dist/quick-start.ts
 npx tsc --noEmit --strict --skipLibCheck --target es2022 --module nodenext tests/browser/dist/quick-start.ts
-run_tests tests/browser/dist/{vectors,channel,client,prediction,city}.test.js
-wait "$waiting"
+run_tests tests/browser/dist/{vectors,channel,client,prediction,town,city}.test.js
+join_lane background
