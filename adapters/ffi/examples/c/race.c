@@ -14,7 +14,7 @@
         }                                                        \
     } while (0)
 
-enum { CAR_COUNT = 100, FINISH_M = 30 };
+enum { CAR_COUNT = 100, FINISH_M = 30, FRAME_NS = 16000000 };
 enum { CHEER = 1 };
 enum { ENGINE = 1 };
 enum { CAR = 1 };
@@ -145,9 +145,11 @@ int main(void) {
     uint64_t cars[CAR_COUNT];
     CHECK(nc_world_spawn(server, CAR, cars, CAR_COUNT));
     int has_cheered = 0, has_a_winner = 0;
-    while (watch(client, &has_a_winner, nc_now_ns())) {
-        has_cheered |= serve(server, cars, nc_now_ns());
-        nanosleep(&(struct timespec){.tv_nsec = 16000000}, NULL);
+    // Both sides share a clock of frames, so a slow machine or a breakpoint ends no connection.
+    // In separate programs, pass nc_now_ns().
+    for (uint64_t now_ns = 0; watch(client, &has_a_winner, now_ns); now_ns += FRAME_NS) {
+        has_cheered |= serve(server, cars, now_ns);
+        nanosleep(&(struct timespec){.tv_nsec = FRAME_NS}, NULL);
     }
 
     CHECK(nc_service_destroy(client));
