@@ -1,0 +1,1 @@
+"""A decoder of the netcore protocol, written from its specification alone."""

@@ -1,0 +1,1 @@
+"""What the pages specify. Nothing here knows of the golden vectors."""
