@@ -56,8 +56,10 @@ def _play(options: argparse.Namespace) -> int:
         recorded = Node.load(options.expect)
         check_playback(recorded, playback)
         print(f"{options.expect.name}: agrees ({recorded.finish()} values)")
+    elif options.json:
+        print(json.dumps(playback.report()))
     else:
-        print(json.dumps(playback.report()) if options.json else _summary(playback.report()))
+        print(_summary(playback.report([capture.duration_us])))
     if capture.is_cut_short:
         print("warning: the file was cut short", file=sys.stderr)
     if playback.unusable_packets:
