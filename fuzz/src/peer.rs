@@ -6,7 +6,8 @@ use netcore::connection::{Encryption, TicketKey};
 use netcore::service::TicketPolicy;
 use netcore::transport::{Arrival, MemoryTransport};
 use netcore::{
-    ClientConfig, Event, Instant, Message, NetworkService, Protocol, Seed, ServerConfig, Transport,
+    ClientConfig, Event, Instant, Message, NetworkService, Party, Protocol, Seed, ServerConfig,
+    Transport,
 };
 
 /// The one message of the protocol.
@@ -20,12 +21,14 @@ pub struct Subject {
     pub now: Instant,
     /// How many connections have begun, and how many of them have ended.
     pub connections: (u32, u32),
+    is_suspended: bool,
 }
 
 impl Subject {
     pub fn server(transport: MemoryTransport, demands_tickets: bool) -> Self {
         let mut config = ServerConfig::default();
         (config.connection.encryption, config.max_pending) = (Encryption::Off, 2);
+        config.grace_period = Duration::from_secs(20);
         config.tickets = demands_tickets
             .then(|| TicketPolicy::new([TicketKey::new(0, [0; 32])], Duration::ZERO));
         let mut subject = Self::stopped(0);
@@ -45,7 +48,7 @@ impl Subject {
         let mut protocol = Protocol::new();
         protocol.add::<Text>().unwrap();
         let service = NetworkService::new(protocol, Seed::insecure(seed));
-        Self { service, now: Instant::ZERO, connections: (0, 0) }
+        Self { service, now: Instant::ZERO, connections: (0, 0), is_suspended: false }
     }
 
     /// Runs a frame after `pause_ms`, and sends each valid message back so that acks have work to do.
@@ -56,9 +59,18 @@ impl Subject {
         while let Some(event) = self.service.poll(&mut ()) {
             match event {
                 Event::Connected(_) | Event::ClientConnected(_) => *begun += 1,
-                Event::Disconnected(_) | Event::ClientDisconnected(..) => *ended += 1,
+                Event::Disconnected(_) | Event::ClientDisconnected(..) => {
+                    (*ended, self.is_suspended) = (*ended + 1, false);
+                }
+                Event::Suspended | Event::ClientSuspended(_) => {
+                    assert!(!std::mem::replace(&mut self.is_suspended, true));
+                }
+                Event::Resumed | Event::ClientResumed(_) => {
+                    assert!(std::mem::take(&mut self.is_suspended));
+                }
                 Event::Message(message) => {
                     assert!(begun > ended, "a message came from outside any connection");
+                    assert!(!self.is_suspended, "a message came during a suspension");
                     let (channel, sender) = (message.channel(), message.sender());
                     if let Ok(text) = message.decode::<Text>().map(|text| text.0.to_owned()) {
                         // The sender may have gone since, or its queue may be full.
@@ -75,7 +87,10 @@ impl Subject {
     /// Lets every timeout pass, and checks that each connection has ended.
     pub fn fall_silent(mut self) {
         self.step(1_000_000);
-        assert_eq!(self.connections.0, self.connections.1);
+        // A server's grace period passes too. A client's is whatever its server said.
+        self.step(1_000_000);
+        let is_waiting = self.service.is_suspended(Party::Server) == Some(true);
+        assert_eq!(self.connections.0, self.connections.1 + u32::from(is_waiting));
     }
 }
 

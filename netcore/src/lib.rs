@@ -64,6 +64,8 @@ pub use transport::Transport;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/service.md")]
 #[doc = include_str!("../../docs/connections.md")]
+#[doc = include_str!("../../docs/resume.md")]
+#[doc = include_str!("../../docs/deployment.md")]
 #[doc = include_str!("../../docs/security.md")]
 struct Guides;
 

@@ -79,7 +79,7 @@
 //! - With a 100 ms round trip, the first datagram arrives 0.9 s after the answer. A packet lost in
 //!   that time can add a second or more. The core's connect timeout has to cover this.
 //! - There is no TURN relay and no ICE restart. A player whose network blocks UDP needs WebSocket,
-//!   and one whose address changes must reconnect.
+//!   and one whose address changes needs a new transport to resume over.
 //! - A server listens on IPv4 or on IPv6. For both, add two to one service.
 //! - The native client speaks plain HTTP. For HTTPS, post its [offer](WebRtcClient::offer) yourself.
 //! - Packets from strangers are parsed by `rtc`. A panic there ends only that peer, unless panics

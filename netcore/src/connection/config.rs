@@ -27,7 +27,8 @@ pub struct ConnectionConfig {
     pub unreliable_queue_bytes: usize,
     /// How long joining may take, the game's decision included. Default: 10 s.
     pub connect_timeout: Duration,
-    /// How long the peer may be silent. Default: 10 s.
+    /// How long the peer may be silent before the connection ends, or its
+    /// [grace period](crate::ServerConfig::grace_period) begins. Default: 10 s.
     pub timeout: Duration,
     /// How long the peer may be silent while either side says that it is loading. Default: 120 s.
     pub loading_timeout: Duration,

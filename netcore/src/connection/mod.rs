@@ -32,13 +32,14 @@ mod stats;
 pub use channel::{Channel, Delivery};
 pub(crate) use config::MIN_CLIENT_MESSAGE_BYTES;
 pub use config::{ConnectionConfig, Encryption, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
-#[cfg(feature = "capture")]
-pub(crate) use handshake::WIRE_VERSION;
-pub(crate) use handshake::{Attempt, Dialer, Gate, Knock, is_sealed};
+pub(crate) use handshake::{
+    Agreement, Attempt, Claim, Dialer, Gate, Knock, MAGIC, Pass, STATUS, STATUS_QUERY,
+    WIRE_VERSION, is_sealed,
+};
 #[cfg(feature = "replication")]
 pub(crate) use link::Outcome;
 pub(crate) use link::{
-    ClockReading, Connection, Path, Reading, Refusal, Scratch, max_unreliable_bytes,
+    ClockReading, Connection, Path, Reading, Refusal, Scratch, Suspension, max_unreliable_bytes,
 };
 pub(crate) use queue::{Deliveries, MAX_RECORD_HEADER_BYTES};
 pub use reason::{DisconnectReason, Rejection};

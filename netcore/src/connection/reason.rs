@@ -46,6 +46,9 @@ pub enum DisconnectReason {
     /// The transport lost its own connection, or failed altogether.
     #[error("the transport closed{}", after_colon(.0))]
     TransportClosed(String),
+    /// The server sent the client on to [another](crate::Network::redirection).
+    #[error("sent on to another server")]
+    Redirected,
     /// The peer gave a reason that this version does not know.
     #[error("reason {0}{text}", text = after_colon(.1))]
     Unknown(u8, String),
@@ -82,6 +85,12 @@ pub enum Rejection {
     /// The ticket's account is already playing.
     #[error("the account is already logged in")]
     AlreadyLoggedIn,
+    /// The server has [stopped admitting](crate::Network::set_admitting), or is draining.
+    #[error("the server admits nobody now")]
+    NotAdmitting,
+    /// The client came back to a server that has ended its session, or never had it.
+    #[error("the server no longer holds the session")]
+    UnknownSession,
     /// The game refused, in these words.
     #[error("{0}")]
     Game(String),
@@ -112,6 +121,7 @@ impl DisconnectReason {
             Self::Backlog => (7, 0, ""),
             Self::Violation(text) => (8, 0, text),
             Self::TransportClosed(text) => (9, 0, text),
+            Self::Redirected => (10, 0, ""),
             Self::Unknown(code, text) => (*code, 0, text),
             Self::Rejected(Rejection::Full) => (32, 0, ""),
             Self::Rejected(Rejection::WireVersion { server }) => (33, *server, ""),
@@ -124,6 +134,8 @@ impl DisconnectReason {
             Self::Rejected(Rejection::Ticket(TicketError::UnknownKey)) => (40, 0, ""),
             Self::Rejected(Rejection::Ticket(TicketError::Invalid)) => (41, 0, ""),
             Self::Rejected(Rejection::Ticket(TicketError::Expired)) => (42, 0, ""),
+            Self::Rejected(Rejection::UnknownSession) => (43, 0, ""),
+            Self::Rejected(Rejection::NotAdmitting) => (44, 0, ""),
         };
         out.push(code);
         varint::push(out, number.into());
@@ -146,6 +158,7 @@ impl DisconnectReason {
             7 => Self::Backlog,
             8 => Self::Violation(text),
             9 => Self::TransportClosed(text),
+            10 => Self::Redirected,
             32 => Self::Rejected(Rejection::Full),
             33 => Self::Rejected(Rejection::WireVersion { server }),
             34 => Self::Rejected(Rejection::Version { server }),
@@ -157,6 +170,8 @@ impl DisconnectReason {
             40 => Self::Rejected(Rejection::Ticket(TicketError::UnknownKey)),
             41 => Self::Rejected(Rejection::Ticket(TicketError::Invalid)),
             42 => Self::Rejected(Rejection::Ticket(TicketError::Expired)),
+            43 => Self::Rejected(Rejection::UnknownSession),
+            44 => Self::Rejected(Rejection::NotAdmitting),
             _ => Self::Unknown(code, text),
         })
     }

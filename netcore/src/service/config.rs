@@ -21,9 +21,18 @@ pub struct ServerConfig {
     pub first_tick: Tick,
     /// How many clients may be connected or await the game's decision. Default: 64.
     pub max_clients: usize,
-    /// How many more connections may be joining or leaving. Beyond it a leaving one is cut short,
-    /// or else newcomers are left to try again. Default: 256.
+    /// How many more connections may be joining or leaving. Beyond it one that is leaving, or is
+    /// from an address with more of them, is cut short; or else newcomers try again. Default: 256.
     pub max_pending: usize,
+    /// How many of those may be from one IPv4 address or IPv6 /64. Default: 32.
+    pub max_pending_per_address: usize,
+    /// How long a client that has timed out or lost its transport stays
+    /// [suspended](super::Event::ClientSuspended) before it is disconnected. Clients learn it as
+    /// they join. Default: zero, since an absent player's place is the game's to give.
+    pub grace_period: Duration,
+    /// How many [status queries](super::StatusQuery) are answered in a second, of which 10 from one
+    /// address. Zero answers none. Default: 1,000.
+    pub status_answers_per_second: u32,
     /// How many key exchanges, of about 0.2 ms each, one `receive` may do. Default: 16.
     pub handshakes_per_receive: usize,
     /// What each client may send. Default: 512 KiB and 10,000 messages a second.
@@ -48,6 +57,9 @@ impl Default for ServerConfig {
             first_tick: Tick::default(),
             max_clients: 64,
             max_pending: 256,
+            max_pending_per_address: 32,
+            grace_period: Duration::ZERO,
+            status_answers_per_second: 1000,
             handshakes_per_receive: 16,
             rate_limit: Some(RateLimit::new(512 << 10, 10_000)),
             key: None,
@@ -63,6 +75,7 @@ impl ServerConfig {
     pub(super) fn check(&self) -> Result<(), StartError> {
         let positive = |limit: RateLimit| limit.bytes_per_second.min(limit.messages_per_second) > 0;
         require(self.max_pending > 0, "max_pending must be at least 1")?;
+        require(self.max_pending_per_address > 0, "max_pending_per_address must be at least 1")?;
         require(self.handshakes_per_receive > 0, "handshakes_per_receive must be at least 1")?;
         require(self.rate_limit.is_none_or(positive), "a rate limit must be at least 1")?;
         check_connection(&self.connection)
@@ -152,7 +165,7 @@ pub enum Admission {
 pub enum SecondLogin {
     /// The earlier connection ends when the new one is accepted.
     Replace,
-    /// The new one is rejected.
+    /// The new one is rejected, unless the earlier one is suspended.
     Reject,
     /// Both play.
     Allow,

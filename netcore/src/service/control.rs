@@ -1,8 +1,10 @@
-//! The messages by which a client joins, once there are keys.
+//! The messages by which a client joins once there are keys, and is sent on.
 
-use super::ClientId;
+use std::time::Duration;
+
 use super::catalog::Catalog;
 use super::config::MAX_JOIN_FIELD_BYTES;
+use super::{ClientId, Redirect};
 use crate::connection::parse;
 use crate::time::{Tick, TickRate};
 use crate::wire::{DecodeError, varint};
@@ -15,6 +17,8 @@ pub(super) enum Control<'a> {
     Welcome(Welcome),
     /// The client has read the welcome.
     Ready,
+    /// Comes before the goodbye that it explains.
+    Redirect(Redirect),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +39,14 @@ pub(super) struct Welcome {
     pub(super) first_tick: Tick,
     /// The server's time in 256ths of a tick since then.
     pub(super) clock: u64,
+    /// What lets the client resume. A server that offers no such thing leaves it out.
+    pub(super) resumption: Option<Resumption>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Resumption {
+    pub(super) secret: [u8; 32],
+    pub(super) grace_period: Duration,
 }
 
 impl<'a> Control<'a> {
@@ -53,14 +65,25 @@ impl<'a> Control<'a> {
                 catalog.write(out);
                 1
             }
-            Self::Welcome(Welcome { client, features, tick_rate, first_tick, clock }) => {
+            Self::Welcome(welcome) => {
+                let Welcome { client, features, tick_rate, first_tick, clock, resumption } =
+                    welcome;
                 let (hertz, first_tick) = (tick_rate.hertz().into(), first_tick.get().into());
                 for number in [client.get(), *features, hertz, first_tick, *clock] {
                     varint::push(out, number);
                 }
+                if let Some(Resumption { secret, grace_period }) = resumption {
+                    out.extend(secret);
+                    let grace_ms = grace_period.as_micros().div_ceil(1000);
+                    varint::push(out, grace_ms.try_into().unwrap_or(u64::MAX));
+                }
                 2
             }
             Self::Ready => 3,
+            Self::Redirect(redirect) => {
+                redirect.write(out);
+                4
+            }
         };
         let mut record = vec![id];
         parse::push_run(&mut record, out);
@@ -87,8 +110,16 @@ impl<'a> Control<'a> {
                     .ok_or(DecodeError::Invalid("tick rate"))?,
                 first_tick: Tick::new(parse::number(input)?),
                 clock: parse::number(input)?,
+                resumption: match input {
+                    [] => None,
+                    _ => Some(Resumption {
+                        secret: parse::array(input)?,
+                        grace_period: Duration::from_millis(parse::number(input)?),
+                    }),
+                },
             }),
             3 => Self::Ready,
+            4 => Self::Redirect(Redirect::read(input)?),
             _ => return Ok(None),
         }))
     }

@@ -39,9 +39,12 @@ pub enum StartError {
     /// The service must be stopped first.
     #[error("the service is still {0}")]
     NotStopped(State),
-    /// A transport can be added only to a running server.
+    /// The call is for a running server.
     #[error("no server is running")]
     NoServer,
+    /// Only a client that is in, and is not a host's own, can resume.
+    #[error("there is no session to resume")]
+    NoSession,
     /// A setting breaks the stated rule.
     #[error("{0}")]
     InvalidConfig(&'static str),

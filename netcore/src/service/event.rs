@@ -22,10 +22,18 @@ pub enum Event<'a> {
     JoinAbandoned(ClientId),
     /// Server: a client has connected. Broadcasts reach it from this event on.
     ClientConnected(ClientId),
+    /// Server: a client is away, and keeps its place for the
+    /// [grace period](super::ServerConfig::grace_period). Reliable messages to it wait.
+    ClientSuspended(ClientId),
+    /// Server: a suspended client is back.
+    ClientResumed(ClientId),
+    /// Server: a client has another address or transport, which its
+    /// [`client_info`](super::Network::client_info) gives.
+    ClientMoved(ClientId),
     /// Server: a connected client is gone. This comes exactly once for each.
     ClientDisconnected(ClientId, DisconnectReason),
-    /// Server: a transport has failed, and its clients are gone. Without any, a server stops,
-    /// and a host plays on alone.
+    /// Server: a transport has failed, and its clients are gone or suspended. Without any, a
+    /// server stops, and a host plays on alone.
     TransportFailed {
         /// The transport's name.
         transport: &'static str,
@@ -37,6 +45,11 @@ pub enum Event<'a> {
     Connected(ClientId),
     /// Client: it never got in.
     ConnectFailed(DisconnectReason),
+    /// Client: it has lost the server and is trying to get back, perhaps
+    /// [with the game's help](super::Network::needs_transport). Reliable messages wait.
+    Suspended,
+    /// Client: it is back, with its id and all that it had.
+    Resumed,
     /// Client: its connection has ended.
     Disconnected(DisconnectReason),
 
@@ -122,7 +135,7 @@ pub enum State {
     Stopped,
     /// A client is on its way in.
     Connecting,
-    /// A client is in.
+    /// A client is in, though it may be [suspended](super::Network::is_suspended).
     Connected,
     /// A server or a host is running.
     Serving,

@@ -52,8 +52,10 @@ mod network_service;
 mod party;
 mod protocol;
 mod receiver;
+mod redirect;
 mod server;
 mod shared;
+mod status;
 #[cfg(feature = "capture")]
 mod tap;
 
@@ -71,6 +73,8 @@ pub use network_service::NetworkService;
 pub use party::{ClientId, ClientInfo, Party, Recipient, Side};
 pub use protocol::Protocol;
 pub use receiver::{Context, Receiver, ReceiverId};
+pub use redirect::{Redirect, RedirectError};
+pub use status::{MAX_STATUS_DATA_BYTES, ServerStatus, StatusQuery};
 #[cfg(feature = "replication")]
 pub(crate) use {
     catalog::Key,

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::inbox::Inbox;
-use super::{ClientId, ClientInfo, Protocol};
+use super::{ClientId, ClientInfo, Protocol, Redirect};
 use crate::connection::{Deliveries, Entropy, MAX_DATAGRAM_BYTES, Path, Reading, Scratch, Seed};
 use crate::time::Instant;
 use crate::transport::{Arrival, Peer, Transport, TransportError};
@@ -21,9 +21,11 @@ pub(super) struct Shared {
     /// The time of the latest `receive` or `flush`.
     pub(super) now: Instant,
     pub(super) is_loading: bool,
+    /// Where the server sent this side's client.
+    pub(super) redirection: Option<Redirect>,
+    pub(super) scratch: Scratch,
     unread_for: Duration,
     received_at: Instant,
-    scratch: Scratch,
     pub(super) last_client_id: u64,
 }
 
@@ -57,6 +59,7 @@ impl Shared {
             departed_bytes: 0,
             now: Instant::ZERO,
             is_loading: false,
+            redirection: None,
             unread_for: Duration::ZERO,
             received_at: Instant::ZERO,
             scratch: Scratch::default(),

@@ -1,7 +1,7 @@
 //! Hosts, reconnections, restarts, and the limits of a connection.
 
 use netcore::prediction::PredictionEvent::{ControlChanged, Despawned, Stopped};
-use netcore::transport::{MemoryNetwork, Simulated};
+use netcore::transport::{Description, MemoryNetwork, Simulated};
 use netcore::{State, Tick};
 
 use crate::rig::*;
@@ -112,5 +112,30 @@ fn a_client_plays_on_after_a_restart_of_the_server_at_an_earlier_tick_and_anothe
         let (runner, before) = (rig.add_player(0), rig.body(bot).place[0]);
         assert_plays_well(&mut rig, runner);
         assert!(rig.body(bot).place[0] > before + 7.0);
+    }
+}
+
+#[test]
+fn a_player_keeps_control_over_a_suspension_and_on_another_transport() {
+    for moves in [false, true] {
+        let (mut rig, runner) =
+            Rig::playing(|setup| (setup.link, setup.service.grace_period) = (poor(), secs(60)));
+        let narrow = MemoryNetwork::with_description(Description::new("narrow", 380));
+        rig.server.service.add_transport(Simulated::new(narrow.server(), poor(), 1)).unwrap();
+        let client = rig.clients[0].id();
+        rig.link().set_conditions(dead());
+        rig.wiggle(secs(15));
+        assert_eq!(rig.server.service.is_suspended(client), Some(true));
+        rig.disturb(runner, |body| body.place[0] += 3.0);
+
+        match moves {
+            true => rig.clients[0].service.resume_over(narrow.client()).unwrap(),
+            false => rig.link().set_conditions(poor()),
+        }
+        rig.assert_converges(runner);
+        assert_plays_well(&mut rig, runner);
+        assert_eq!(rig.clients[0].id(), client);
+        let loses_it = |event: &_| matches!(event, ControlChanged(_) | Stopped(_));
+        assert_eq!(rig.clients[0].count(loses_it), 0);
     }
 }

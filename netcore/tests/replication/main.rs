@@ -17,6 +17,7 @@ mod memory;
 mod motion;
 mod raw;
 mod restarts;
+mod resume;
 mod rig;
 mod schemas;
 mod strategies;

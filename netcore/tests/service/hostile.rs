@@ -1,7 +1,7 @@
 //! Datagrams that no honest peer sends.
 
 use netcore::connection::{Encryption, Rejection};
-use netcore::transport::{Arrival, MemoryTransport, Peer};
+use netcore::transport::{MemoryTransport, Peer};
 use netcore::{
     ClientConfig, ClientId, DisconnectReason, Instant, Party, ServerConfig, Side, State, Transport,
 };
@@ -12,7 +12,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use crate::rig::*;
-use crate::tap::{Tap, tap};
+use crate::tap::{Tap, next_datagram as answer, tap};
 
 fn hello(version: u16) -> Vec<u8> {
     [&b"\x01netcore"[..], &version.to_le_bytes(), &[7; 8], &[0; 46]].concat()
@@ -26,13 +26,6 @@ fn varint(mut value: u64) -> Vec<u8> {
     }
     bytes.push(value as u8);
     bytes
-}
-
-fn answer(stranger: &mut MemoryTransport) -> Option<Vec<u8>> {
-    match stranger.receive(Instant::ZERO).unwrap()? {
-        Arrival::Datagram { bytes, .. } => Some(bytes.to_vec()),
-        other => panic!("{other:?}"),
-    }
 }
 
 /// An unencrypted connection, into which a test can slip frames of its own.
@@ -83,7 +76,7 @@ fn strangers_cause_no_allocation_no_state_and_no_reply_larger_than_their_request
     requests.extend((0..3000).map(|index| {
         let mut bytes = vec![0; 1 + random.next_u32() as usize % 1200];
         random.fill_bytes(&mut bytes);
-        bytes[0] = if index % 2 == 0 { (index / 2 % 6) as u8 } else { bytes[0] };
+        bytes[0] = if index % 2 == 0 { (index / 2 % 9) as u8 } else { bytes[0] };
         bytes
     }));
     rig.run(secs(1));
@@ -265,7 +258,7 @@ fn a_reason_from_a_later_version_is_passed_on() {
 
 #[test]
 fn a_client_cannot_leave_for_a_reason_that_only_a_server_gives() {
-    for code in [1, 2, 5, 6, 7, 32, 38] {
+    for code in [1, 2, 5, 6, 7, 10, 32, 38] {
         let mut forger = Forger::new();
         forger.send(Side::Server, &[0x85, 0, 2, code, 0]);
         let log = &forger.rig.server.log;

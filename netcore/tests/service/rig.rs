@@ -3,12 +3,12 @@
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use netcore::transport::{LinkConditions, MemoryNetwork, MemoryTransport, Simulated};
+use netcore::transport::{LinkConditions, MemoryNetwork, MemoryTransport, Peer, Simulated};
 use netcore::{
     Channel, ClientConfig, ClientId, DisconnectReason, Event, Instant, Message, NetworkService,
     Party, Protocol, Seed, ServerConfig, Side, State, Transport,
 };
-pub(crate) use netcore_test_support::{awful, jittery, ms, perfect, secs, with};
+pub(crate) use netcore_test_support::{awful, distant, jittery, ms, perfect, secs, with};
 
 #[derive(Message, Debug, PartialEq)]
 #[message(id = 1)]
@@ -75,7 +75,12 @@ pub(crate) enum Seen {
     JoinAbandoned(ClientId),
     ClientConnected(ClientId),
     ClientDisconnected(ClientId, DisconnectReason),
+    ClientSuspended(ClientId),
+    ClientResumed(ClientId),
+    ClientMoved(ClientId),
     TransportFailed(&'static str),
+    Suspended,
+    Resumed,
     Connected(ClientId),
     ConnectFailed(DisconnectReason),
     Disconnected(DisconnectReason),
@@ -93,6 +98,11 @@ impl From<Event<'_>> for Seen {
             Event::JoinAbandoned(id) => Self::JoinAbandoned(id),
             Event::ClientConnected(id) => Self::ClientConnected(id),
             Event::ClientDisconnected(id, reason) => Self::ClientDisconnected(id, reason),
+            Event::ClientSuspended(id) => Self::ClientSuspended(id),
+            Event::ClientResumed(id) => Self::ClientResumed(id),
+            Event::ClientMoved(id) => Self::ClientMoved(id),
+            Event::Suspended => Self::Suspended,
+            Event::Resumed => Self::Resumed,
             Event::TransportFailed { transport, .. } => Self::TransportFailed(transport),
             Event::Connected(id) => Self::Connected(id),
             Event::ConnectFailed(reason) => Self::ConnectFailed(reason),
@@ -207,6 +217,12 @@ impl Rig {
         self.server.log.clear();
         self.clients[index].log.clear();
         self
+    }
+
+    /// A client's endpoint with an IP address.
+    pub(crate) fn link_at(&self, host: &str, port: u16) -> MemoryTransport {
+        self.network
+            .client_at(Peer::Address(std::net::SocketAddr::new(host.parse().unwrap(), port)))
     }
 
     pub(crate) fn dial(&mut self, conditions: LinkConditions, config: ClientConfig) -> usize {

@@ -12,12 +12,26 @@ pub(crate) struct Tap {
     pub closed: Vec<Peer>,
     pub capacity_bytes: usize,
     pub broken: bool,
+    /// Reported next as closed.
+    pub hang_up: Option<Peer>,
+    /// Whether what is sent is only noted.
+    pub is_muted: bool,
 }
 
 impl Tap {
     pub(crate) fn new(inner: MemoryTransport) -> Self {
-        let (sent, received, forged, closed) = Default::default();
-        Self { inner, sent, received, forged, closed, capacity_bytes: usize::MAX, broken: false }
+        let (sent, received, forged, closed, broken, hang_up, is_muted) = Default::default();
+        Self {
+            inner,
+            sent,
+            received,
+            forged,
+            closed,
+            capacity_bytes: usize::MAX,
+            broken,
+            hang_up,
+            is_muted,
+        }
     }
 }
 
@@ -29,6 +43,9 @@ impl Transport for Tap {
     fn receive(&mut self, now: Instant) -> Result<Option<Arrival<'_>>, TransportError> {
         if self.broken {
             return Err(TransportError::new("the cable is cut"));
+        }
+        if let Some(peer) = self.hang_up.take() {
+            return Ok(Some(Arrival::Closed(peer)));
         }
         if !self.forged.is_empty() {
             self.received.push(self.forged.remove(0));
@@ -46,7 +63,9 @@ impl Transport for Tap {
 
     fn send(&mut self, now: Instant, to: Peer, datagram: &[u8]) {
         self.sent.push(datagram.to_vec());
-        self.inner.send(now, to, datagram);
+        if !self.is_muted {
+            self.inner.send(now, to, datagram);
+        }
     }
 
     fn flush(&mut self, now: Instant) -> Result<(), TransportError> {
@@ -60,6 +79,18 @@ impl Transport for Tap {
     fn send_capacity_bytes(&self, _: Peer) -> usize {
         self.capacity_bytes
     }
+}
+
+pub(crate) fn next_datagram(link: &mut MemoryTransport) -> Option<Vec<u8>> {
+    match link.receive(Instant::ZERO).unwrap()? {
+        Arrival::Datagram { bytes, .. } => Some(bytes.to_vec()),
+        other => panic!("{other:?}"),
+    }
+}
+
+/// Takes all that has arrived.
+pub(crate) fn drain(link: &mut MemoryTransport) -> Vec<Vec<u8>> {
+    std::iter::from_fn(|| next_datagram(link)).collect()
 }
 
 pub(crate) fn tap(node: &mut crate::rig::Node) -> &mut Tap {

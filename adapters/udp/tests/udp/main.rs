@@ -2,6 +2,7 @@
 
 mod addresses;
 mod conformance;
+mod load;
 mod traffic;
 
 use std::net::{SocketAddr, UdpSocket};

@@ -1,22 +1,28 @@
 //! The datagrams that come before there are keys.
 
-use super::Terms;
 use super::cookie::Cookie;
+use super::{Claim, Terms};
 use crate::connection::security::SEALED;
 use crate::connection::{MIN_CLIENT_MESSAGE_BYTES, parse};
 use crate::wire::DecodeError;
 
 pub(crate) const WIRE_VERSION: u16 = 1;
-const MAGIC: [u8; 7] = *b"netcore";
+pub(crate) const MAGIC: [u8; 7] = *b"netcore";
 /// Requests are padded past the size of any answer, so a forged address gains an attacker nothing.
 const HELLO_BYTES: usize = 64;
 const CONNECT_BYTES: usize = 128;
+pub(super) const RESUME_BYTES: usize = 144;
+/// A connect without its padding.
+pub(super) const CONNECT_FIELD_BYTES: usize = 76;
 
 const HELLO: u8 = 1;
 const COOKIE: u8 = 2;
 const REFUSAL: u8 = 3;
 const CONNECT: u8 = 4;
 const ACCEPT: u8 = 5;
+pub(super) const RESUME: u8 = 6;
+pub(crate) const STATUS_QUERY: u8 = 7;
+pub(crate) const STATUS: u8 = 8;
 
 /// The client's random name for one attempt. Answers echo it, which a blind forger cannot.
 pub(super) type Nonce = [u8; 8];
@@ -38,6 +44,8 @@ pub(super) struct Connect {
     pub(super) terms: Terms,
     /// The first Noise message, unless the client asks for no encryption.
     pub(super) ephemeral_key: Option<[u8; 32]>,
+    /// Read from a resume. A client adds it by [signing](super::Pass::sign_request) a connect.
+    pub(super) claim: Option<Claim>,
 }
 
 impl Connect {
@@ -46,6 +54,22 @@ impl Connect {
         let mut prologue = [&MAGIC[..], &WIRE_VERSION.to_le_bytes(), &nonce].concat();
         terms.write(&mut prologue);
         prologue
+    }
+
+    fn read(input: &mut &[u8], claim: Option<Claim>) -> Result<Self, DecodeError> {
+        Ok(Self {
+            nonce: parse::array(input)?,
+            cookie: parse::array(input)?,
+            terms: Some(Terms::read(input)?)
+                .filter(|terms| terms.message_bytes >= MIN_CLIENT_MESSAGE_BYTES)
+                .ok_or(DecodeError::Invalid("terms"))?,
+            ephemeral_key: match parse::array(input)? {
+                [0] => None,
+                [1] => Some(parse::array(input)?),
+                _ => return Err(DecodeError::Invalid("protection")),
+            },
+            claim,
+        })
     }
 }
 
@@ -57,7 +81,7 @@ impl Request {
                 out.resize(HELLO_BYTES, 0);
                 out
             }
-            Self::Connect(Connect { nonce, cookie, terms, ephemeral_key }) => {
+            Self::Connect(Connect { nonce, cookie, terms, ephemeral_key, .. }) => {
                 let mut out = [&[CONNECT][..], &nonce, &cookie].concat();
                 terms.write(&mut out);
                 out.push(ephemeral_key.is_some().into());
@@ -75,18 +99,12 @@ impl Request {
                 let version = u16::from_le_bytes(parse::array(input)?);
                 Ok(Self::Hello { version, nonce: parse::array(input)? })
             }
-            [CONNECT] if datagram.len() >= CONNECT_BYTES => Ok(Self::Connect(Connect {
-                nonce: parse::array(input)?,
-                cookie: parse::array(input)?,
-                terms: Some(Terms::read(input)?)
-                    .filter(|terms| terms.message_bytes >= MIN_CLIENT_MESSAGE_BYTES)
-                    .ok_or(DecodeError::Invalid("terms"))?,
-                ephemeral_key: match parse::array(input)? {
-                    [0] => None,
-                    [1] => Some(parse::array(input)?),
-                    _ => return Err(DecodeError::Invalid("protection")),
-                },
-            })),
+            [CONNECT] if datagram.len() >= CONNECT_BYTES => {
+                Connect::read(input, None).map(Self::Connect)
+            }
+            [RESUME] if datagram.len() >= RESUME_BYTES => {
+                Connect::read(input, Some(Claim::read(datagram)?)).map(Self::Connect)
+            }
             _ => Err(DecodeError::Invalid("request")),
         }
     }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use snow::HandshakeState;
 
 use super::datagram::{Answer, Connect, Nonce, Request, WIRE_VERSION};
-use super::{Agreement, Terms};
+use super::{Agreement, Pass, Terms};
 use crate::connection::security::{Entropy, Protection, noise};
 use crate::connection::{ConnectionConfig, DisconnectReason, Encryption, PublicKey};
 use crate::time::Instant;
@@ -18,6 +18,8 @@ pub(crate) struct Dialer {
     nonce: Nonce,
     terms: Terms,
     pinned_key: Option<PublicKey>,
+    /// Set if this resumes a session.
+    pass: Option<Pass>,
     noise: Option<Box<HandshakeState>>,
     ephemeral_key: Option<[u8; 32]>,
     request: Request,
@@ -46,6 +48,7 @@ impl Dialer {
             nonce,
             terms,
             pinned_key,
+            pass: None,
             noise,
             ephemeral_key,
             request: Request::Hello { version: WIRE_VERSION, nonce },
@@ -53,6 +56,15 @@ impl Dialer {
             next_send_at: Instant::ZERO,
             answered: false,
         }
+    }
+
+    pub(crate) fn resuming(self, pass: Pass) -> Self {
+        Self { pass: Some(pass), ..self }
+    }
+
+    /// Whether it has asked in vain for as long as one cookie is tried.
+    pub(crate) fn is_spent(&self) -> bool {
+        self.sends == SENDS_PER_COOKIE
     }
 
     pub(crate) fn was_answered(&self) -> bool {
@@ -64,12 +76,16 @@ impl Dialer {
         if now < self.next_send_at {
             return None;
         }
-        if self.sends == SENDS_PER_COOKIE {
+        if self.is_spent() {
             self.ask(Request::Hello { version: WIRE_VERSION, nonce: self.nonce });
         }
         self.sends += 1;
         self.next_send_at = now + RESEND_INTERVAL;
-        Some(self.request.to_bytes())
+        let mut datagram = self.request.to_bytes();
+        if let (Some(pass), Request::Connect(_)) = (&self.pass, self.request) {
+            pass.sign_request(&mut datagram);
+        }
+        Some(datagram)
     }
 
     /// The outcome, if this datagram ends the handshake.
@@ -77,13 +93,17 @@ impl Dialer {
         &mut self,
         datagram: &[u8],
     ) -> Option<Result<Agreement, DisconnectReason>> {
-        let answer = Answer::read(datagram, self.nonce)?;
+        let mut answer = Answer::read(datagram, self.nonce)?;
+        if let (Some(pass), Answer::Accept(_)) = (&self.pass, answer) {
+            answer = Answer::read(pass.verify(datagram)?, self.nonce)?;
+        }
         self.answered = true;
         match answer {
             Answer::Cookie(cookie) => {
                 if let Request::Hello { nonce, .. } = self.request {
                     let (terms, ephemeral_key) = (self.terms, self.ephemeral_key);
-                    self.ask(Request::Connect(Connect { nonce, cookie, terms, ephemeral_key }));
+                    let connect = Connect { nonce, cookie, terms, ephemeral_key, claim: None };
+                    self.ask(Request::Connect(connect));
                 }
                 None
             }

@@ -1,6 +1,6 @@
 use super::cookie::CookieJar;
 use super::datagram::{Answer, Connect, Nonce, Request, WIRE_VERSION};
-use super::{Agreement, Terms};
+use super::{Agreement, Claim, Terms};
 use crate::connection::security::{Entropy, Protection, noise};
 use crate::connection::{ConnectionConfig, DisconnectReason, Encryption, Rejection, ServerKey};
 use crate::time::Instant;
@@ -55,13 +55,14 @@ impl Gate {
                 Knock::Answer(&self.answer)
             }
             Ok(Request::Hello { nonce, .. }) => {
-                self.refuse(nonce, Rejection::WireVersion { server: WIRE_VERSION.into() })
+                let rejection = Rejection::WireVersion { server: WIRE_VERSION.into() };
+                Knock::Answer(self.refusal(nonce, rejection))
             }
             Ok(Request::Connect(connect)) => {
                 match self.cookies.check(now, from, connect.nonce, &connect.cookie) {
                     None => Knock::Stale,
                     Some(_) if connect.ephemeral_key.is_none() && !self.allows_plain => {
-                        self.refuse(connect.nonce, Rejection::Encryption)
+                        Knock::Answer(self.refusal(connect.nonce, Rejection::Encryption))
                     }
                     Some(began_at) => Knock::Attempt(Attempt { connect, began_at }),
                 }
@@ -97,15 +98,25 @@ impl Gate {
         Some((Agreement { protection, terms: self.terms.agree(terms) }, datagram))
     }
 
-    fn refuse(&mut self, nonce: Nonce, rejection: Rejection) -> Knock<'_> {
+    /// The datagram that turns the attempt down.
+    pub(crate) fn refuse(&mut self, attempt: &Attempt, rejection: Rejection) -> &[u8] {
+        self.refusal(attempt.connect.nonce, rejection)
+    }
+
+    fn refusal(&mut self, nonce: Nonce, rejection: Rejection) -> &[u8] {
         self.reason.clear();
         DisconnectReason::Rejected(rejection).write(&mut self.reason);
         Answer::Refusal(&self.reason).write(nonce, &mut self.answer);
-        Knock::Answer(&self.answer)
+        &self.answer
     }
 }
 
 impl Attempt {
+    /// Present if it asks to resume a session.
+    pub(crate) fn claim(&self) -> Option<&Claim> {
+        self.connect.claim.as_ref()
+    }
+
     /// Whether both come from one run of a client, which may have fetched a second cookie.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         self.connect.nonce == other.connect.nonce

@@ -4,13 +4,13 @@ mod cookie;
 mod datagram;
 mod dialer;
 mod gate;
+mod pass;
 mod terms;
 
-#[cfg(feature = "capture")]
-pub(crate) use datagram::WIRE_VERSION;
-pub(crate) use datagram::is_sealed;
+pub(crate) use datagram::{MAGIC, STATUS, STATUS_QUERY, WIRE_VERSION, is_sealed};
 pub(crate) use dialer::Dialer;
 pub(crate) use gate::{Attempt, Gate, Knock};
+pub(crate) use pass::{Claim, Pass};
 pub(crate) use terms::Terms;
 
 /// What a finished key exchange leaves each side with.

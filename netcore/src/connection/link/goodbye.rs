@@ -29,6 +29,10 @@ impl Goodbye {
         Self { reason, chunks, began_at: now, progress_at: now, copies_owed, written_at: now }
     }
 
+    pub(super) fn restart(&mut self, now: Instant) {
+        (self.began_at, self.progress_at) = (now, now);
+    }
+
     pub(super) fn write_if_due(&mut self, now: Instant, packet: &mut FrameWriter<'_>) {
         let due = self.copies_owed > 0 || now - self.written_at >= REPEAT_INTERVAL;
         if due && packet.push(Frame::Close { chunks: self.chunks, reason: &self.reason }) {

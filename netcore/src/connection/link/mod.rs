@@ -5,6 +5,7 @@ mod capture;
 mod goodbye;
 mod liveness;
 mod receive;
+mod suspension;
 mod transmit;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ use std::time::Duration;
 use goodbye::Goodbye;
 use liveness::Liveness;
 pub(crate) use receive::{ClockReading, Reading};
+pub(crate) use suspension::Suspension;
 pub(crate) use transmit::Path;
 
 use super::flow::{Budget, Congestion, LINK_HEADER_BYTES, RoundTrip};
@@ -67,7 +69,7 @@ pub(crate) struct Outcome {
 pub(crate) struct Connection {
     config: ConnectionConfig,
     terms: Terms,
-    /// `None` while a client queues messages ahead of the key exchange.
+    /// `None` while a client queues messages ahead of the key exchange, and between transports.
     protection: Option<Protection>,
     transport_resends: bool,
     /// False for a host's own client, which has no link to congest.
@@ -90,6 +92,9 @@ pub(crate) struct Connection {
     budget: Budget,
     liveness: Liveness,
     next_clock_at: Instant,
+    /// Packets sent before this say nothing about the round trip: they met an outage.
+    measures_from: Instant,
+    suspension: Option<Box<Suspension>>,
     goodbye: Option<Box<Goodbye>>,
     /// The peer's reason, which waits for this many chunks in all.
     peer_goodbye: Option<(DisconnectReason, u64)>,
@@ -117,6 +122,8 @@ impl Connection {
             budget: Budget::default(),
             liveness: Liveness::default(),
             next_clock_at: Instant::ZERO,
+            measures_from: Instant::ZERO,
+            suspension: None,
             goodbye: None,
             peer_goodbye: None,
             stats: ConnectionStats::default(),
@@ -227,8 +234,11 @@ impl Connection {
         self.liveness.hurry();
     }
 
-    /// Whether the peer has been silent for too long, or a goodbye has waited long enough.
+    /// Whether the peer has been silent or away for too long, or a goodbye has waited long enough.
     pub(crate) fn has_expired(&self, now: Instant) -> bool {
+        if let Some(suspension) = &self.suspension {
+            return now >= suspension.until;
+        }
         let gave_up = |goodbye: &Goodbye| {
             goodbye.has_expired(now, &self.config, self.resend_timeout(), self.reliable.is_empty())
         };
@@ -280,6 +290,9 @@ impl Connection {
 
     /// How much more may be put in flight.
     fn window_room_bytes(&self) -> usize {
+        if self.is_suspended() {
+            return 0;
+        }
         let by_count = self.sent.room_for_data_packets() * self.terms.datagram_bytes;
         if !self.metered {
             return by_count;

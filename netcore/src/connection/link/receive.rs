@@ -25,6 +25,8 @@ pub(crate) struct Reading<'a> {
 #[derive(Debug, Default)]
 pub(crate) struct Receipt {
     pub(crate) took_messages: bool,
+    /// It ended a suspension, before any of its messages.
+    pub(crate) woke: bool,
     pub(crate) clock: Option<ClockReading>,
     /// The connection is over, once the messages that came with this are handed on.
     pub(crate) end: Option<DisconnectReason>,
@@ -48,7 +50,7 @@ struct Packet {
 impl Connection {
     /// Takes in a datagram, or returns `None` if it is forged, repeated or another connection's.
     ///
-    /// Over the rate limit, messages are ignored and their packet goes unacknowledged.
+    /// Over the rate limit or while suspended, messages are ignored and their packet goes unacknowledged.
     pub(crate) fn receive(
         &mut self,
         datagram: &[u8],
@@ -82,14 +84,15 @@ impl Connection {
         let (mut tick, mut round_trip, mut clock) = (0, None, None);
         let (mut elicits_ack, mut has_messages, mut loading) = (false, false, false);
         let (mut has_ack, mut has_chunks) = (false, false);
-        let ignores_messages = self.goodbye.is_some() || packet.over_rate_limit;
+        let (was_suspended, leaving) = (self.is_suspended(), self.goodbye.is_some());
+        let mut declines = packet.over_rate_limit || was_suspended;
         while !frames.is_empty() {
             let frame = Frame::read(&mut frames)?;
             elicits_ack |= frame.elicits_ack();
             has_messages |= frame.holds_messages();
             has_chunks |= matches!(frame, Frame::Chunk(_));
             match frame {
-                Frame::Records { .. } | Frame::Chunk(_) if ignores_messages => {}
+                Frame::Records { .. } | Frame::Chunk(_) if declines || leaving => {}
                 Frame::Records { channel, records } => {
                     self.check_open(channel)?;
                     if self.takes_its_turn(channel, packet.number) {
@@ -111,7 +114,11 @@ impl Connection {
                 Frame::Ack(_) if std::mem::replace(&mut has_ack, true) => {
                     return Err(DecodeError::Invalid("second acknowledgement in a packet"));
                 }
-                Frame::Ack(ack) => round_trip = self.read_ack(packet, &ack)?,
+                Frame::Ack(ack) => {
+                    round_trip = self.read_ack(packet, &ack)?;
+                    // A packet's messages are taken all or none.
+                    declines &= has_messages || packet.over_rate_limit;
+                }
                 Frame::Ping | Frame::Padding(_) => {}
                 Frame::Loading => loading = true,
                 Frame::Tick(ticks) => tick = ticks,
@@ -127,8 +134,8 @@ impl Connection {
         if self.received.is_newest(packet.number) {
             self.liveness.set_peer_loading(loading);
         }
-        if has_messages && packet.over_rate_limit {
-            self.stats.rate_limited_datagrams += 1;
+        if has_messages && declines {
+            self.stats.rate_limited_datagrams += u64::from(packet.over_rate_limit);
         } else {
             self.received.insert(packet.number, packet.now, packet.unread_for);
         }
@@ -136,10 +143,11 @@ impl Connection {
         if elicits_ack {
             self.received.owe_ack(has_chunks);
         }
-        let (arrived, leaving) = (self.reassembly.total_chunks(), self.goodbye.is_some());
+        let arrived = self.reassembly.total_chunks();
         let end = self.peer_goodbye.take_if(|(_, chunks)| leaving || arrived >= *chunks);
-        let took_messages = has_messages && !ignores_messages;
-        Ok(Receipt { took_messages, clock, end: end.map(|(reason, _)| reason) })
+        let took_messages = has_messages && !declines && !leaving;
+        let woke = was_suspended && has_ack;
+        Ok(Receipt { took_messages, woke, clock, end: end.map(|(reason, _)| reason) })
     }
 
     fn check_open(&self, channel: Channel) -> Result<(), DecodeError> {
@@ -164,7 +172,9 @@ impl Connection {
         ack: &Ack<'_>,
     ) -> Result<Option<Duration>, DecodeError> {
         let now = packet.now;
-        if self.peer_is_silent(now) {
+        if self.is_suspended() {
+            self.wake(now);
+        } else if self.peer_is_silent(now) {
             self.congestion.restart_round(now);
         }
         let queued_before = self.reliable.queued_bytes();
@@ -178,7 +188,7 @@ impl Connection {
         {
             goodbye.progress_at = now;
         }
-        Ok(sent_at.map(|sent_at| {
+        Ok(sent_at.filter(|&sent_at| sent_at >= self.measures_from).map(|sent_at| {
             let sample = (now - sent_at).saturating_sub(ack.delay);
             let (unread_for, jitter) =
                 (packet.unread_for + ack.unread_for, self.round_trip.jitter());

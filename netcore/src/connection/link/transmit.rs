@@ -33,7 +33,7 @@ impl Connection {
     /// A server gives its `clock` in 256ths of a tick, counted from the connection's first.
     pub(crate) fn transmit(&mut self, now: Instant, clock: Option<u64>, path: Path<'_>) {
         // Taken out, so that the packet can be filled while it is at hand.
-        let Some(protection) = self.protection.take() else { return };
+        let Some(protection) = self.protection.take() else { return self.idle(now) };
         self.find_losses(now);
         let reliable_bytes = self.reliable.unsent_bytes();
         let unreliable_bytes = if self.admitted { self.unreliable.queued_bytes() } else { 0 };
@@ -71,18 +71,34 @@ impl Connection {
         self.protection = Some(protection);
 
         if self.admitted {
-            let unsent = self.unreliable.unwritten_tokens();
-            self.outcomes.extend(unsent.map(|token| Outcome { token, arrived: false }));
-            let dropped = self.unreliable.clear();
-            self.stats.dropped_messages += dropped;
+            let dropped = self.drop_unreliable();
             if room.bytes > 0 && (dropped > 0 || self.reliable.unsent_bytes() > 0) {
                 self.congestion.on_data_held_back();
             }
         }
     }
 
+    /// Stands for [`transmit`](Self::transmit) while there is no way to the peer.
+    pub(crate) fn idle(&mut self, now: Instant) {
+        if self.admitted {
+            self.find_losses(now);
+            self.drop_unreliable();
+        }
+    }
+
+    /// Returns how many messages were waiting.
+    #[inline]
+    pub(super) fn drop_unreliable(&mut self) -> u64 {
+        let unsent = self.unreliable.unwritten_tokens();
+        self.outcomes.extend(unsent.map(|token| Outcome { token, arrived: false }));
+        let dropped = self.unreliable.clear();
+        self.stats.dropped_messages += dropped;
+        dropped
+    }
+
     /// Sends a last word that nobody waits on: a goodbye, or the echo of the peer's.
     pub(crate) fn abandon(&mut self, now: Instant, reason: &DisconnectReason, path: Path<'_>) {
+        self.suspension = None;
         self.close_at_once(now, reason);
         self.transmit(now, None, path);
     }
@@ -133,7 +149,8 @@ impl Connection {
             }
         }
 
-        if !packet.elicits_ack() {
+        let may_speak = || has_ack || self.suspension.as_ref().is_none_or(|it| it.keeps_calling);
+        if !packet.elicits_ack() && may_speak() {
             if let Some(goodbye) = &mut self.goodbye {
                 goodbye.write_if_due(now, packet);
             } else if self.liveness.ping_is_due(now, has_ack) {

@@ -115,7 +115,7 @@ impl Network {
             return Err(StartError::NotStopped(self.state()));
         }
         check_transport(transport)?;
-        (self.mode, self.last_end) = (mode, None);
+        (self.mode, self.last_end, self.shared.redirection) = (mode, None, None);
         Ok(())
     }
 }

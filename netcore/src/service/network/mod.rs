@@ -1,5 +1,6 @@
 //! The part of a service that does not depend on the game's state.
 
+mod deployment;
 mod encoder;
 mod lifecycle;
 #[cfg(feature = "replication")]

@@ -89,7 +89,14 @@ impl Playback<'_> {
         let Some(client) = &mut network.client else { return };
         client.endpoint.lacking = lacking.to_vec();
         let (features, first_tick) = (features.into(), Tick::default());
-        let welcome = Welcome { client: id, features, tick_rate: rate, first_tick, clock: 0 };
+        let welcome = Welcome {
+            client: id,
+            features,
+            tick_rate: rate,
+            first_tick,
+            clock: 0,
+            resumption: None,
+        };
         client.enter(welcome, &mut network.shared);
     }
 

@@ -39,7 +39,7 @@ impl Network {
         self.session().map(|session| session.id)
     }
 
-    /// The server's connected clients, oldest first.
+    /// The server's connected clients, suspended ones too, oldest first.
     pub fn clients(&self) -> impl Iterator<Item = ClientId> {
         self.listed_guests().map(|guest| guest.id)
     }
@@ -197,6 +197,11 @@ impl Network {
     /// Whether the party [says that it is loading](Self::set_loading).
     pub fn is_loading(&self, party: impl Into<Party>) -> Option<bool> {
         self.endpoint(party.into()).map(|endpoint| endpoint.connection.peer_is_loading())
+    }
+
+    /// Whether the party is away, and may yet [resume](crate::ServerConfig::grace_period).
+    pub fn is_suspended(&self, party: impl Into<Party>) -> Option<bool> {
+        self.endpoint(party.into()).map(|endpoint| endpoint.connection.is_suspended())
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::Server;
 use super::guest::{Guest, Phase};
-use crate::connection::{DisconnectReason, Rejection, Ticket};
+use crate::connection::{DisconnectReason, Pass, Rejection, Ticket};
 use crate::service::catalog::Catalog;
-use crate::service::control::{Control, Join, OUT_OF_TURN, Welcome};
+use crate::service::control::{Control, Join, OUT_OF_TURN, Resumption, Welcome};
 use crate::service::shared::Shared;
 use crate::service::{Admission, ClientId, Event, SecondLogin, ServerConfig, UnknownClient};
 use crate::wire::DecodeError;
@@ -74,15 +74,19 @@ impl Server {
 
     fn check_place(&self, id: ClientId) -> Result<(), Rejection> {
         let newcomer = self.guests.get(id).expect("the one who joins is a guest");
+        if !self.is_admitting && !newcomer.info.is_local {
+            return Err(Rejection::NotAdmitting);
+        }
         let holders = || self.guests.iter().filter(|guest| guest.holds_a_place());
         let same_account = || holders().filter(|guest| guest.shares_account(newcomer.account()));
         // One who is playing gives way; others that are only waiting do not, or their number has no end.
         let yielding = match self.config.second_login {
-            SecondLogin::Reject if same_account().next().is_some() => {
+            // A player whose game crashed must not be locked out by its own grace period.
+            SecondLogin::Reject if same_account().any(|guest| !guest.is_suspended()) => {
                 return Err(Rejection::AlreadyLoggedIn);
             }
-            SecondLogin::Replace => same_account().take(1).count(),
-            SecondLogin::Reject | SecondLogin::Allow => 0,
+            SecondLogin::Replace | SecondLogin::Reject => same_account().take(1).count(),
+            SecondLogin::Allow => 0,
         };
         let has_room =
             newcomer.info.is_local || holders().count() - yielding < self.config.max_clients;
@@ -93,13 +97,15 @@ impl Server {
         let Some(guest) = self.guests.get_mut(id) else { return };
         let (tick_rate, first_tick) = (self.config.tick_rate, self.schedule.tick());
         let clock = self.schedule.time(shared.now).to_256ths_since(first_tick);
-        let welcome =
-            Welcome { client: id, features: guest.endpoint.features, tick_rate, first_tick, clock };
+        let (features, secret) = (guest.endpoint.features, shared.entropy.array());
+        guest.papers.pass = Some(Pass::new(id.get(), secret));
+        let resumption = Some(Resumption { secret, grace_period: self.config.grace_period });
+        let welcome = Welcome { client: id, features, tick_rate, first_tick, clock, resumption };
         guest.endpoint.connection.send_control(&Control::Welcome(welcome).to_record());
         guest.endpoint.connection.admit(tick_rate);
         (guest.phase, guest.first_tick) = (Phase::Welcomed, Some(first_tick));
 
-        let account = guest.account().filter(|_| self.config.second_login == SecondLogin::Replace);
+        let account = guest.account().filter(|_| self.config.second_login != SecondLogin::Allow);
         for other in self.guests.iter_mut() {
             if other.id != id && other.holds_a_place() && other.shares_account(account) {
                 other.dismiss(DisconnectReason::LoggedInElsewhere, shared);

@@ -1,6 +1,6 @@
-use super::Address;
+use super::address::Address;
 use super::rate_limit::Allowance;
-use crate::connection::{Attempt, DisconnectReason};
+use crate::connection::{Attempt, DisconnectReason, Pass};
 use crate::service::endpoint::{Endpoint, Outgoing};
 use crate::service::shared::Shared;
 use crate::service::{ClientId, ClientInfo, Event, SendError};
@@ -12,7 +12,7 @@ pub(in crate::service) struct Guest {
     pub(in crate::service) endpoint: Endpoint,
     pub(in crate::service) info: Box<ClientInfo>,
     pub(super) address: Address,
-    pub(super) attempt: Box<Attempt>,
+    pub(super) papers: Box<Papers>,
     pub(super) phase: Phase,
     pub(super) join_deadline: Instant,
     /// Whether the game was asked about it, and so waits to hear how its joining ends.
@@ -22,6 +22,15 @@ pub(in crate::service) struct Guest {
     /// As of the last time that the connections were lent out, where no transport is at hand.
     #[cfg(feature = "replication")]
     pub(in crate::service) transport_capacity_bytes: usize,
+}
+
+/// What only a handshake touches.
+pub(super) struct Papers {
+    /// The one that gave it its present keys.
+    pub(super) attempt: Attempt,
+    /// From the welcome on.
+    pub(super) pass: Option<Pass>,
+    pub(super) next_return_at: Instant,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -57,6 +66,10 @@ impl Guest {
     #[inline]
     pub(in crate::service) fn is_listed(&self) -> bool {
         matches!(self.phase, Phase::Connected)
+    }
+
+    pub(super) fn is_suspended(&self) -> bool {
+        self.endpoint.connection.is_suspended()
     }
 
     pub(super) fn is_leaving(&self) -> bool {

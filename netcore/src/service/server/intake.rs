@@ -1,8 +1,9 @@
 //! Reads the transports, and gives each datagram to its connection or to the handshake.
 
-use super::guest::{Guest, Phase};
+use super::address::Address;
+use super::guest::{Guest, Papers, Phase};
 use super::rate_limit::Allowance;
-use super::{Address, Route, Server};
+use super::{Route, Server};
 use crate::connection::{
     Attempt, Channel, Connection, Deliveries, DisconnectReason, Knock, is_sealed,
 };
@@ -11,19 +12,21 @@ use crate::service::control::Control;
 use crate::service::endpoint::Endpoint;
 use crate::service::event::Envelope;
 use crate::service::shared::{Input, Intake, Shared};
-use crate::service::{ClientId, ClientInfo, Party, Side};
+use crate::service::{ClientId, ClientInfo, Party, Side, status};
+use crate::time::Instant;
 use crate::wire::DecodeError;
 
 impl Server {
     pub(in crate::service) fn receive(&mut self, shared: &mut Shared, intake: &mut Intake) {
-        let now = shared.now;
-        self.schedule.start(now);
-        self.handshakes_left = self.config.handshakes_per_receive;
+        self.schedule.start(shared.now);
+        self.noticeboard.players = None;
         // Nobody is timed out for datagrams that we did not read.
         if shared.can_read(intake) {
             (0..self.doors.len()).for_each(|door| self.read_door(door, shared, intake));
-            self.end_where(&DisconnectReason::TimedOut, shared, |guest| guest.has_expired(now));
+            self.serve_lobby(shared);
+            self.expire(shared);
         }
+        self.stop_if_drained(shared);
     }
 
     fn read_door(&mut self, door: usize, shared: &mut Shared, intake: &mut Intake) {
@@ -38,24 +41,22 @@ impl Server {
                     self.answer_knock(Address { door, peer }, &intake.datagram, shared)
                 }
                 Ok(Some(Input::Closed(peer))) => {
-                    let Route { current, candidate } = self.route(Address { door, peer });
-                    for id in current.into_iter().chain(candidate) {
-                        self.end(id, DisconnectReason::TransportClosed(String::new()), shared);
-                    }
+                    self.lose_address(Address { door, peer }, "", shared)
                 }
                 Err(error) => self.lose_door(door, error, shared),
             }
         }
     }
 
-    fn route(&self, address: Address) -> Route {
+    pub(super) fn route(&self, address: Address) -> Route {
         self.routes.get(&address).copied().unwrap_or_default()
     }
 
     /// Has a transport with connections of its own let go of a peer that is nothing to us.
-    fn turn_away_stranger(&mut self, address: Address) {
+    pub(super) fn turn_away_stranger(&mut self, address: Address) {
         if let Some(door) = &mut self.doors[address.door]
             && !self.routes.contains_key(&address)
+            && !self.returns.contains_key(&address)
         {
             door.transport.close(address.peer);
         }
@@ -65,49 +66,54 @@ impl Server {
         let Some(door) = self.doors[address.door].as_mut().filter(|_| !self.stopping) else {
             return;
         };
+        if let Some(nonce) = status::read_query(datagram) {
+            return self.answer_query(address, nonce, shared);
+        }
         match door.gate.knock(shared.now, address.peer, datagram) {
             Knock::Answer(answer) => door.transport.send(shared.now, address.peer, answer),
-            Knock::Attempt(attempt) => self.answer_attempt(address, attempt, shared),
+            Knock::Attempt(attempt) => {
+                let is_owed_keys = match attempt.claim() {
+                    Some(claim) => self.check_claim(address, &attempt, claim, shared.now),
+                    None => self.check_attempt(address, &attempt, shared.now),
+                };
+                if is_owed_keys {
+                    self.lobby.enter(address, attempt, self.config.handshakes_per_receive);
+                }
+            }
             Knock::Stale => {}
             Knock::Garbage => self.turn_away_stranger(address),
         }
     }
 
-    fn answer_attempt(&mut self, address: Address, attempt: Attempt, shared: &mut Shared) {
+    /// Answers a repeated request, or returns true if it is a new one.
+    fn check_attempt(&mut self, address: Address, attempt: &Attempt, now: Instant) -> bool {
         let Route { current, candidate } = self.route(address);
         for guest in current.iter().chain(&candidate).filter_map(|&id| self.guests.get(id)) {
-            let is_repeat = guest.attempt.is_same_as(&attempt);
+            let is_repeat = guest.papers.attempt.is_same_as(attempt);
             if let (true, Phase::Keyed(accept), Some(door)) =
                 (is_repeat, &guest.phase, &mut self.doors[address.door])
             {
-                door.transport.send(shared.now, address.peer, accept);
+                door.transport.send(now, address.peer, accept);
             }
             // A late copy of an older attempt must not push a newer one out.
-            if is_repeat || attempt.began_at < guest.attempt.began_at {
-                return;
+            if is_repeat || attempt.began_at < guest.papers.attempt.began_at {
+                return false;
             }
         }
-        if self.handshakes_left == 0 || (candidate.is_none() && !self.make_room(address, shared)) {
-            return;
-        }
-        self.handshakes_left -= 1;
+        true
+    }
+
+    pub(super) fn accept_newcomer(
+        &mut self,
+        address: Address,
+        attempt: Attempt,
+        shared: &mut Shared,
+    ) {
         if let Some(guest) = self.exchange_keys(address, attempt, shared) {
             let superseded = self.routes.entry(address).or_default().candidate.replace(guest.id);
             superseded.and_then(|id| self.guests.remove(id));
             self.guests.push(guest);
         }
-    }
-
-    /// Whether one more connection may be joining, after a leaving one is cut short if need be.
-    fn make_room(&mut self, newcomer: Address, shared: &mut Shared) -> bool {
-        let pending = || self.guests.iter().filter(|guest| !guest.holds_a_place());
-        if pending().count() < self.config.max_pending {
-            return true;
-        }
-        let leaving = pending().find(|guest| guest.is_leaving() && guest.address != newcomer);
-        let Some(id) = leaving.map(|guest| guest.id) else { return false };
-        self.end(id, DisconnectReason::TimedOut, shared);
-        true
     }
 
     fn exchange_keys(
@@ -137,7 +143,7 @@ impl Server {
                 join_data: Vec::new(),
             }),
             address,
-            attempt: Box::new(attempt),
+            papers: Box::new(Papers { attempt, pass: None, next_return_at: now }),
             phase: Phase::Keyed(accept),
             join_deadline: now + self.config.connection.connect_timeout,
             game_was_asked: false,
@@ -150,8 +156,12 @@ impl Server {
 
     fn route_packet(&mut self, address: Address, shared: &mut Shared, intake: &mut Intake) {
         let Route { current, candidate } = self.route(address);
-        if !current.into_iter().chain(candidate).any(|id| self.offer_packet(id, shared, intake)) {
-            self.turn_away_stranger(address);
+        if current.into_iter().chain(candidate).any(|id| self.offer_packet(id, shared, intake)) {
+            return;
+        }
+        match self.complete_return(address, shared, intake) {
+            Some(id) => _ = self.offer_packet(id, shared, intake),
+            None => self.turn_away_stranger(address),
         }
     }
 
@@ -171,6 +181,9 @@ impl Server {
         // Charged only now that it is genuine, or a forger could use up a client's allowance.
         if let Some(allowance) = guest.allowance.as_mut().filter(|_| receipt.took_messages) {
             allowance.spend(datagram.len(), 0);
+        }
+        if receipt.woke {
+            guest.report_resumed(shared);
         }
         if !guest.has_proved_its_keys() {
             guest.phase = Phase::AwaitingJoin;

@@ -1,18 +1,26 @@
 //! The server side of a service.
 
+mod address;
 mod admission;
 mod guest;
 mod guests;
 mod intake;
+mod lobby;
+mod noticeboard;
 mod rate_limit;
+mod returns;
 
 use std::collections::BTreeMap;
 
+use address::Address;
 pub(super) use guest::Guest;
 use guest::Phase;
 use guests::Guests;
 #[cfg(feature = "replication")]
 pub(super) use guests::Seat;
+use lobby::Lobby;
+use noticeboard::Noticeboard;
+use returns::Return;
 
 use super::catalog::Catalog;
 use super::endpoint::Outgoing;
@@ -20,8 +28,8 @@ use super::shared::Shared;
 use super::{ClientId, Event, SendError, ServerConfig, Side};
 use crate::connection::{Channel, DisconnectReason, Gate, ServerKey, max_unreliable_bytes};
 use crate::prefetch::take_first;
-use crate::time::TickSchedule;
-use crate::transport::{Description, Peer, Transport, TransportError};
+use crate::time::{Instant, TickSchedule};
+use crate::transport::{Description, Transport, TransportError};
 
 pub(super) struct Server {
     pub(super) config: ServerConfig,
@@ -29,11 +37,22 @@ pub(super) struct Server {
     pub(super) schedule: TickSchedule,
     pub(super) guests: Guests,
     pub(super) stopping: bool,
+    pub(super) is_admitting: bool,
+    pub(super) drain: Option<Drain>,
+    pub(super) noticeboard: Noticeboard,
     /// One that has failed leaves a gap, so that the others keep their numbers.
     doors: Vec<Option<Door>>,
     routes: BTreeMap<Address, Route>,
+    /// At most one for each guest.
+    returns: BTreeMap<Address, Return>,
+    lobby: Lobby,
     fingerprint: u64,
-    handshakes_left: usize,
+}
+
+/// A stop that waits for the clients to go.
+pub(super) struct Drain {
+    pub(super) text: String,
+    pub(super) deadline: Instant,
 }
 
 /// A transport, and the handshake's state for it.
@@ -42,13 +61,6 @@ struct Door {
     description: Description,
     gate: Gate,
     is_local: bool,
-}
-
-/// A peer of one of the server's transports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Address {
-    door: usize,
-    peer: Peer,
 }
 
 impl Address {
@@ -74,10 +86,14 @@ impl Server {
             schedule: TickSchedule::new(config.tick_rate, config.first_tick),
             guests: Guests::default(),
             stopping: false,
+            is_admitting: true,
+            drain: None,
+            noticeboard: Noticeboard::default(),
             doors: Vec::new(),
             routes: BTreeMap::new(),
+            returns: BTreeMap::new(),
+            lobby: Lobby::default(),
             fingerprint: Catalog::of(&shared.protocol).fingerprint(),
-            handshakes_left: 0,
             config,
         }
     }
@@ -157,7 +173,10 @@ impl Server {
         let mut seats = self.guests.seats_mut();
         while let Some((_, guest)) = take_first(&mut seats) {
             let door = self.doors[guest.address.door].as_mut();
-            let Some(door) = door.filter(|_| guest.has_proved_its_keys()) else { continue };
+            let Some(door) = door.filter(|_| guest.has_proved_its_keys()) else {
+                guest.endpoint.connection.idle(now);
+                continue;
+            };
             let clock = guest.first_tick.map(|first_tick| time.to_256ths_since(first_tick));
             let path = shared.path(&mut *door.transport, guest.address.peer);
             guest.endpoint.connection.transmit(now, clock, path);
@@ -171,11 +190,24 @@ impl Server {
         }
     }
 
-    /// Begins a goodbye to every client that waits for what is queued for it.
+    /// Begins a goodbye to every client that waits for what is queued for it, unless it is away.
     pub(super) fn stop(&mut self, reason: &DisconnectReason, shared: &mut Shared) {
         self.stopping = true;
-        self.end_where(reason, shared, |guest| !guest.has_proved_its_keys());
+        self.end_where(reason, shared, |guest| {
+            !guest.has_proved_its_keys() || guest.is_suspended()
+        });
         self.guests.iter_mut().for_each(|guest| guest.dismiss(reason.clone(), shared));
+    }
+
+    fn stop_if_drained(&mut self, shared: &mut Shared) {
+        // One that was sent on while it was away learns where only if it comes back.
+        let is_awaited =
+            |guest: &Guest| (guest.holds_a_place() || guest.is_suspended()) && !guest.info.is_local;
+        let is_over =
+            |drain: &mut Drain| shared.now >= drain.deadline || !self.guests.iter().any(is_awaited);
+        if let Some(Drain { text, .. }) = self.drain.take_if(is_over) {
+            self.stop(&DisconnectReason::ServerStopped(text), shared);
+        }
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -194,9 +226,12 @@ impl Server {
         let Some(door) = self.doors[index].take() else { return };
         let transport = door.description.name;
         tracing::error!(transport, %error, "a transport failed");
-        let reason = DisconnectReason::TransportClosed(error.to_string());
+        let text = error.to_string();
         shared.inbox.push_event(Event::TransportFailed { transport, error });
-        self.end_where(&reason, shared, |guest| guest.address.door == index);
+        let addresses = self.guests.iter().map(|guest| guest.address);
+        for address in Vec::from_iter(addresses.filter(|address| address.door == index)) {
+            self.lose_address(address, &text, shared);
+        }
     }
 
     fn end_where(
@@ -214,8 +249,7 @@ impl Server {
     fn end(&mut self, id: ClientId, reason: DisconnectReason, shared: &mut Shared) {
         let Some(mut guest) = self.guests.remove(id) else { return };
         let Address { door, peer } = guest.address;
-        let mut door = self.doors[door].as_mut();
-        if let Some(door) = door.as_mut().filter(|_| guest.has_proved_its_keys()) {
+        if let Some(door) = self.doors[door].as_mut().filter(|_| guest.has_proved_its_keys()) {
             let reason = if let Phase::Leaving(given) = &guest.phase { given } else { &reason };
             guest.endpoint.connection.abandon(
                 shared.now,
@@ -224,15 +258,17 @@ impl Server {
             );
         }
         guest.report_end(reason, shared);
+        self.drop_returns(|waiting| waiting.client == id);
+        self.vacate(guest.address, id);
+    }
 
-        let Some(route) = self.routes.get_mut(&guest.address) else { return };
+    fn vacate(&mut self, address: Address, id: ClientId) {
+        let Some(route) = self.routes.get_mut(&address) else { return };
         route.current.take_if(|current| *current == id);
         route.candidate.take_if(|candidate| *candidate == id);
         if route.current.or(route.candidate).is_none() {
-            self.routes.remove(&guest.address);
-            if let Some(door) = door {
-                door.transport.close(peer);
-            }
+            self.routes.remove(&address);
+            self.turn_away_stranger(address);
         }
     }
 }

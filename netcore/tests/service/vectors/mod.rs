@@ -4,6 +4,7 @@
 //! compared with the recorded one by what it says, and the recording is replayed to a live peer.
 //! After a deliberate change of format, `VECTORS=overwrite` records the sessions again.
 
+mod moving;
 mod reader;
 mod session;
 
@@ -11,12 +12,12 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use netcore::connection::{Encryption, ServerKey, Ticket, TicketKey};
-use netcore::transport::{Arrival, MemoryTransport, Peer};
+use netcore::transport::Peer;
 use netcore::{Instant, Seed, Side, Transport};
 use serde_json::{Value, json};
 
 use crate::rig::*;
-use crate::tap::tap;
+use crate::tap::{next_datagram, tap};
 use reader::{fingerprint, hex, unhex};
 use session::Datagrams;
 
@@ -26,7 +27,7 @@ const SESSIONS: [(&str, Encryption); 2] =
 
 static VECTORS: LazyLock<Value> = LazyLock::new(|| {
     let mut vectors: Value = serde_json::from_slice(&std::fs::read(PATH).unwrap()).unwrap();
-    if std::env::var("VECTORS").is_ok_and(|value| value == "overwrite") {
+    if overwrites() {
         for (name, encryption) in SESSIONS {
             vectors[name] = session::describe(&session::play(encryption).1);
         }
@@ -34,6 +35,10 @@ static VECTORS: LazyLock<Value> = LazyLock::new(|| {
     }
     vectors
 });
+
+fn overwrites() -> bool {
+    std::env::var("VECTORS").is_ok_and(|value| value == "overwrite")
+}
 
 /// JSON with a line for each case or datagram.
 fn layout(value: &Value, depth: usize) -> String {
@@ -63,13 +68,6 @@ fn recorded(name: &str) -> Datagrams {
 
 fn frames(session: &Value) -> impl Iterator<Item = &Value> {
     items(&session["datagrams"]).iter().flat_map(|datagram| items(&datagram["frames"]))
-}
-
-fn next_datagram(link: &mut MemoryTransport) -> Option<Vec<u8>> {
-    match link.receive(Instant::ZERO).unwrap()? {
-        Arrival::Datagram { bytes, .. } => Some(bytes.to_vec()),
-        other => panic!("{other:?}"),
-    }
 }
 
 /// All that a session says, but for what depends on timing.
@@ -112,7 +110,7 @@ fn the_recorded_sessions_read_as_the_specification_says() {
 
     let kinds = frames(&VECTORS["plain"]).map(|frame| &frame["frame"]);
     let names = kinds.chain(records().map(|record| &record["control"])).filter_map(Value::as_str);
-    assert_eq!(BTreeSet::from_iter(names).len(), 9 + 4, "every frame and control message");
+    assert_eq!(BTreeSet::from_iter(names).len(), 9 + 4, "every frame and step of joining");
 }
 
 #[test]
@@ -184,7 +182,7 @@ fn say_goodbye(reason: &[u8]) -> (String, Vec<u8>) {
 
 #[test]
 fn each_reason_is_read_and_written_back_as_recorded() {
-    assert_eq!(items(&VECTORS["reasons"]["valid"]).len(), 22);
+    assert_eq!(items(&VECTORS["reasons"]["valid"]).len(), 25);
     for case in items(&VECTORS["reasons"]["valid"]) {
         let reason = unhex(&case["hex"]);
         let (shown, echoes) = say_goodbye(&reason);

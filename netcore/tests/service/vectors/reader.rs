@@ -75,8 +75,16 @@ impl<'a> Reader<'a> {
                 "tick_rate": body.varint(),
                 "first_tick": body.varint(),
                 "clock": body.varint(),
+                "secret": hex(body.take(32)),
+                "grace_ms": body.varint(),
             }),
             3 => json!({"control": "ready"}),
+            4 => json!({
+                "control": "redirect",
+                "address": str::from_utf8(body.run()).unwrap(),
+                "ticket": hex(body.run()),
+                "key": hex(body.run()),
+            }),
             _ => panic!("control message {id}"),
         };
         assert!(body.0.is_empty(), "{control}");
@@ -119,6 +127,19 @@ impl<'a> Reader<'a> {
             0x86 => json!({"frame": "padding", "bytes": self.take(self.0.len()).len()}),
             kind => panic!("frame {kind}"),
         }
+    }
+
+    pub(super) fn status(mut self) -> Value {
+        assert_eq!(self.fixed(1), 8);
+        json!({
+            "nonce": hex(self.take(8)),
+            "wire_version": self.fixed(2),
+            "version": self.fixed(4),
+            "players": self.fixed(4),
+            "max_players": self.fixed(4),
+            "flags": self.fixed(1),
+            "data": hex(self.run()),
+        })
     }
 
     /// A packet's number and frames. Without a key, it must end in the session id.

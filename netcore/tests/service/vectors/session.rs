@@ -34,6 +34,7 @@ pub(super) fn server(transport: MemoryTransport, encryption: Encryption) -> Node
     let config = with(|config: &mut ServerConfig| {
         (config.connection.encryption, config.features) = (encryption, 0b110);
         (config.tick_rate, config.first_tick) = (TickRate::new(30).unwrap(), Tick::new(1000));
+        config.grace_period = secs(30);
         config.key = Some(ServerKey::from_bytes(SERVER_SECRET));
     });
     server.start_server(transport, config).unwrap();

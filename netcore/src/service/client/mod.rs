@@ -1,5 +1,10 @@
+//! The client side of a service.
+
+mod comeback;
+
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::time::Duration;
+
+use comeback::Comeback;
 
 use super::catalog::Catalog;
 use super::control::{Control, Join, OUT_OF_TURN, Welcome};
@@ -7,19 +12,25 @@ use super::endpoint::Endpoint;
 use super::event::Envelope;
 use super::shared::{Input, Intake, Shared};
 use super::{ClientConfig, ClientId, Event, Party, Side, State};
-use crate::connection::{Channel, ClockReading, Connection, Deliveries, Dialer, DisconnectReason};
+use crate::connection::{
+    Channel, ClockReading, Connection, ConnectionConfig, Deliveries, Dialer, DisconnectReason,
+    Pass, PublicKey,
+};
 use crate::time::{ClockSync, Instant, Tick, TickRate, TickTime};
-use crate::transport::{Peer, Transport, TransportError};
+use crate::transport::{Peer, Transport};
 use crate::wire::DecodeError;
 
-/// The client side of a service.
 pub(super) struct Client {
     pub(super) transport: Box<dyn Transport>,
     pub(super) endpoint: Endpoint,
     pub(super) session: Option<Session>,
     /// Present until there are keys.
     dialer: Option<Dialer>,
-    connect_timeout: Duration,
+    /// Present once it is in, if the server lets it resume.
+    comeback: Option<Box<Comeback>>,
+    config: ConnectionConfig,
+    pinned_key: Option<PublicKey>,
+    is_local: bool,
     began_at: Option<Instant>,
     sent_catalog: bool,
     /// The game has been told of the end, and only the goodbye remains.
@@ -67,11 +78,10 @@ impl Client {
                 config.pinned_key,
                 &mut shared.entropy,
             )),
-            connect_timeout: if is_local {
-                Duration::MAX
-            } else {
-                config.connection.connect_timeout
-            },
+            comeback: None,
+            config: config.connection.clone(),
+            pinned_key: config.pinned_key,
+            is_local,
             began_at: None,
             sent_catalog: false,
             leaving: false,
@@ -91,15 +101,14 @@ impl Client {
         let began_at = *self.began_at.get_or_insert(now);
         let was_able_to_read = shared.can_read(intake);
         let mut count = 0;
-        while let Some(input) = or_end(shared.read(&mut *self.transport, &mut count, intake))? {
+        while let Some(input) = shared.read(&mut *self.transport, &mut count, intake).transpose() {
             match input {
-                Input::Datagram(_) => self.take_datagram(shared, intake)?,
-                Input::Closed(_)
-                    if self.dialer.as_ref().is_some_and(|dialer| !dialer.was_answered()) =>
-                {
+                Ok(Input::Datagram(_)) => self.take_datagram(shared, intake)?,
+                Ok(Input::Closed(_)) if self.is_unanswered() => {
                     return Break(DisconnectReason::NoAnswer);
                 }
-                Input::Closed(_) => return Break(DisconnectReason::TransportClosed(String::new())),
+                Ok(Input::Closed(_)) => self.lose_transport(String::new(), shared)?,
+                Err(error) => self.lose_transport(error.to_string(), shared)?,
             }
         }
         let expired = match &mut self.session {
@@ -107,13 +116,17 @@ impl Client {
                 session.clock.advance(now);
                 was_able_to_read && self.endpoint.connection.has_expired(now)
             }
-            None => now - began_at >= self.connect_timeout,
+            None => !self.is_local && now - began_at >= self.config.connect_timeout,
         };
-        match &self.dialer {
-            _ if !expired => Continue(()),
-            Some(dialer) if !dialer.was_answered() => Break(DisconnectReason::NoAnswer),
-            _ => Break(DisconnectReason::TimedOut),
+        match expired {
+            false => Continue(()),
+            true if self.is_unanswered() => Break(DisconnectReason::NoAnswer),
+            true => self.expire(shared),
         }
+    }
+
+    fn is_unanswered(&self) -> bool {
+        self.dialer.as_ref().is_some_and(|dialer| !dialer.was_answered())
     }
 
     pub(super) fn flush(&mut self, shared: &mut Shared) -> Step {
@@ -122,17 +135,22 @@ impl Client {
         if let Some(request) = self.dialer.as_mut().and_then(|dialer| dialer.transmit(now)) {
             self.transport.send(now, Peer::Server, &request);
         }
+        self.dial_if_lost(shared);
         self.endpoint.connection.transmit(
             now,
             None,
             shared.path(&mut *self.transport, Peer::Server),
         );
-        or_end(self.transport.flush(now))
+        match self.transport.flush(now) {
+            Ok(()) => Continue(()),
+            Err(error) => self.lose_transport(error.to_string(), shared),
+        }
     }
 
-    /// Begins a goodbye that waits for what is queued. A client that is not in has none to wait for.
+    /// Begins a goodbye that waits for what is queued. A client that is not in, or is suspended,
+    /// ends at once.
     pub(super) fn leave(&mut self, reason: DisconnectReason, shared: &mut Shared) -> Step {
-        if self.session.is_none() {
+        if self.session.is_none() || self.endpoint.connection.is_suspended() {
             return Break(reason);
         }
         if !self.leaving {
@@ -183,8 +201,11 @@ impl Client {
         }
         let Some(receipt) = connection.receive(datagram, false, &mut shared.reading(deliveries))
         else {
-            return Continue(());
+            return self.take_answer(datagram, shared.now);
         };
+        if receipt.woke {
+            self.report_resumed(shared);
+        }
         if let Err(error) = self.take_deliveries(shared, deliveries) {
             return Break(error.into());
         }
@@ -237,13 +258,19 @@ impl Client {
                 self.endpoint.connection.send_control(&ours.to_record());
             }
             Control::Welcome(welcome) if self.session.is_none() => self.enter(welcome, shared),
+            Control::Redirect(redirect) if self.session.is_some() => {
+                shared.redirection = Some(redirect);
+            }
             _ => return Err(OUT_OF_TURN),
         }
         Ok(())
     }
 
     pub(super) fn enter(&mut self, welcome: Welcome, shared: &mut Shared) {
-        let Welcome { client: id, features, tick_rate, first_tick, clock } = welcome;
+        let Welcome { client: id, features, tick_rate, first_tick, clock, resumption } = welcome;
+        self.comeback = resumption.filter(|_| !self.is_local).map(|offer| {
+            Box::new(Comeback::new(Pass::new(id.get(), offer.secret), offer.grace_period))
+        });
         self.endpoint.features = features;
         let connection = &mut self.endpoint.connection;
         connection.send_control(&Control::Ready.to_record());
@@ -255,9 +282,4 @@ impl Client {
         tracing::info!(client = id.get(), "connected to the server");
         shared.inbox.push_event(Event::Connected(id));
     }
-}
-
-fn or_end<T>(result: Result<T, TransportError>) -> ControlFlow<DisconnectReason, T> {
-    result
-        .map_or_else(|error| Break(DisconnectReason::TransportClosed(error.to_string())), Continue)
 }
