@@ -88,9 +88,15 @@ def _control(id_: int, bits: Bits) -> dict[str, Value]:
         case 2:
             terms = {"client": bits.varint(), "features": bits.varint(), "tick_rate": bits.count(1000)}
             require(terms["tick_rate"], "the tick rate is 0")
-            return {"control": "welcome", **terms, "first_tick": bits.varint(32), "clock": bits.varint()}
+            time = {"first_tick": bits.varint(32), "clock": bits.varint()}
+            resumption = {"secret": bits.take(32), "grace_ms": bits.varint()} if bits.left else {}
+            return {"control": "welcome", **terms, **time, **resumption}
         case 3:
             return {"control": "ready"}
+        case 4:
+            address, ticket, key = bits.text(1024), bits.run(16_384), bits.run()
+            require(len(key) in (0, 32), "a redirect's key has the wrong length")
+            return {"control": "redirect", "address": address, "ticket": ticket, "key": key}
     return {"control": "unknown"}
 
 

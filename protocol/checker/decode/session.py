@@ -143,7 +143,7 @@ class Session:
             case "welcome", "server", True, False:
                 require(control["features"] & ~self._join["features"] == 0, "the client lacks a welcome's feature")
                 self._is_welcomed = True
-            case ("ready", "client", True, True) | ("unknown", _, _, _):
+            case ("ready", "client", True, True) | ("redirect", "server", True, True) | ("unknown", _, _, _):
                 pass
             case _:
                 raise InvalidError(f"a {control['control']} is out of turn")
