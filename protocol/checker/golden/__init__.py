@@ -3,18 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from checker.golden import (
-    capture,
-    characters,
-    city,
-    connection,
-    mesh,
-    moving,
-    prediction,
-    replication,
-    transports,
-    wire,
-)
+from checker.golden import capture, characters, city, connection, mesh, prediction, replication, transports, wire
 from checker.golden.document import MismatchError, Node
 
 CHECKS: dict[str, Callable[[Node, Path], None]] = {
@@ -22,14 +11,14 @@ CHECKS: dict[str, Callable[[Node, Path], None]] = {
     "characters.json": characters.check_characters,
     "city.json": city.check_city,
     "connection.json": connection.check_connection,
-    "deployment.json": moving.check_deployment,
+    "deployment.json": connection.check_deployment,
     "laminar.json": transports.check_laminar,
     "mesh.json": mesh.check_mesh,
     "naia.json": transports.check_naia,
     "payloads.json": wire.check_payloads,
     "prediction.json": prediction.check_prediction,
     "replication.json": replication.check_replication,
-    "resume.json": moving.check_resume,
+    "resume.json": connection.check_resume,
     "streams.json": transports.check_streams,
     "webrtc.json": transports.check_webrtc,
     "wire.json": wire.check_wire,
