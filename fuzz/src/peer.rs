@@ -86,9 +86,9 @@ impl Subject {
 
     /// Lets every timeout pass, and checks that each connection has ended.
     pub fn fall_silent(mut self) {
-        self.step(1_000_000);
-        // A server's grace period passes too. A client's is whatever its server said.
-        self.step(1_000_000);
+        // It reads what is left, times out, and sees out the grace period.
+        (0..3).for_each(|_| self.step(1_000_000));
+        // A client's grace period is whatever its server said.
         let is_waiting = self.service.is_suspended(Party::Server) == Some(true);
         assert_eq!(self.connections.0, self.connections.1 + u32::from(is_waiting));
     }

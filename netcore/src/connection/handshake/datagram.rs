@@ -32,6 +32,7 @@ pub(crate) fn is_sealed(datagram: &[u8]) -> bool {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "a stranger must cause no allocation")]
 pub(super) enum Request {
     Hello { version: u16, nonce: Nonce },
     Connect(Connect),

@@ -16,6 +16,7 @@ pub(crate) struct Gate {
 }
 
 /// What a datagram from outside any connection turned out to be.
+#[expect(clippy::large_enum_variant, reason = "a stranger must cause no allocation")]
 pub(crate) enum Knock<'a> {
     /// Send this back, and forget the matter.
     Answer(&'a [u8]),
