@@ -60,13 +60,28 @@ pub(crate) unsafe fn fill<T>(
     capacity: usize,
     count: *mut usize,
 ) -> Result {
+    fill_with(out, capacity, count, |room| items.fold(0, |index, item| put(room, index, item)))
+}
+
+/// Writes an item if it fits, and returns the next index.
+#[inline]
+pub(crate) fn put<T>(room: &mut [MaybeUninit<T>], index: usize, item: T) -> usize {
+    if let Some(slot) = room.get_mut(index) {
+        slot.write(item);
+    }
+    index + 1
+}
+
+/// As [`fill`], where `write` fills what fits and returns how many items there are.
+#[inline]
+pub(crate) unsafe fn fill_with<T>(
+    out: *mut T,
+    capacity: usize,
+    count: *mut usize,
+    write: impl FnOnce(&mut [MaybeUninit<T>]) -> usize,
+) -> Result {
     let (out, count) = (outputs(out, capacity, "out")?, output(count, "count")?);
-    let total = items.fold(0, |index, item| {
-        if let Some(slot) = out.get_mut(index) {
-            slot.write(item);
-        }
-        index + 1
-    });
+    let total = write(out);
     count.write(total);
     if total <= capacity {
         return Ok(());

@@ -244,10 +244,8 @@ pub unsafe extern "C" fn nc_prediction_poses(
     with(service, |Service { systems, riders, .. }| {
         let (client, display) = systems.prediction_and_display()?;
         match riders {
-            Some(riders) => {
-                fill(riders.poses(client, display).map(NcEntityPose::from), out, capacity, count)
-            }
-            None => fill(client.poses(display).map(NcEntityPose::from), out, capacity, count),
+            Some(riders) => NcEntityPose::fill(riders.poses(client, display), out, capacity, count),
+            None => NcEntityPose::fill(client.poses(display), out, capacity, count),
         }
     })
 }

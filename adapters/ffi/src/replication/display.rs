@@ -190,9 +190,7 @@ pub unsafe extern "C" fn nc_display_poses(
     capacity: usize,
     count: *mut usize,
 ) -> NcStatus {
-    with_display(service, |client| {
-        fill(client.poses().map(NcEntityPose::from), out, capacity, count)
-    })
+    with_display(service, |client| NcEntityPose::fill(client.poses(), out, capacity, count))
 }
 
 /// Gives the pose of each of these entities, in world space. For one that has none, all is zero.

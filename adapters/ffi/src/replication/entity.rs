@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use netcore::replication::{Axis, EntityId, FieldReader, Pose, ReplicationError, Rotation, Value};
 
 use crate::NcStatus;
-use crate::arguments::{choose, each, inputs, outputs};
+use crate::arguments::{choose, each, fill_with, inputs, outputs, put};
 use crate::protocol::Component;
 use crate::status::{Result, guard};
 
@@ -92,6 +92,32 @@ impl From<(EntityId, Pose)> for NcEntityPose {
 }
 
 impl NcEntityPose {
+    /// Writes the poses to the caller's array, and their number to `count`.
+    #[inline]
+    pub(crate) unsafe fn fill(
+        poses: impl Iterator<Item = (EntityId, Pose)>,
+        out: *mut Self,
+        capacity: usize,
+        count: *mut usize,
+    ) -> Result {
+        fill_with(out, capacity, count, |room| {
+            // With a path of its own, a pose that has only a yaw is three stores, straight from registers.
+            poses.fold(0, |index, (entity, Pose { position, rotation })| {
+                let mut put_turned = |yaw_degrees, rotation| {
+                    let pose = NcPose { position, yaw_degrees, rotation };
+                    put(room, index, Self { entity: entity.to_bits(), pose })
+                };
+                match rotation {
+                    Rotation::YawDegrees(degrees) => put_turned(degrees, [0.0; 4]),
+                    Rotation::Quaternion(parts) => {
+                        std::hint::cold_path();
+                        put_turned(0.0, parts)
+                    }
+                }
+            })
+        })
+    }
+
     /// All zeros, unless `find` has a pose for the entity.
     #[inline]
     pub(crate) fn of(bits: u64, find: impl FnOnce(EntityId) -> Option<Pose>) -> Self {
