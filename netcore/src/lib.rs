@@ -22,6 +22,7 @@
 //! | `system-seed` | on | `Seed::from_system`, the only call to the operating system |
 //! | `hit` | off | lag compensation: shots and splashes against entities where the attacker saw them |
 //! | `mesh` | off | one world on several server processes: workers, gateways and handover |
+//! | `metrics` | off | live counters, through the `metrics` crate |
 //! | `shooter` | off | players, abilities, items, grenades, projectiles, effects, ragdolls and spectators |
 //! | `conformance` | off | the suite that checks any transport |
 
@@ -72,6 +73,10 @@ struct Guides;
 #[cfg(all(doctest, feature = "replication"))]
 #[doc = include_str!("../../docs/replication.md")]
 struct ReplicationGuide;
+
+#[cfg(all(doctest, feature = "capture"))]
+#[doc = include_str!("../../docs/capture.md")]
+struct CaptureGuide;
 
 #[cfg(all(doctest, feature = "hit"))]
 #[doc = include_str!("../../docs/lag-compensation.md")]

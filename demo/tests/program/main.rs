@@ -2,6 +2,7 @@
 //!
 //! These run in real time, perhaps on a busy machine, so they require nothing that depends on speed.
 
+mod captures;
 mod errors;
 mod runs;
 mod transports;

@@ -11,17 +11,17 @@ use crate::{Server, name, record, run, text, trace_of};
 /// A display this late leaves a busy machine time to deliver.
 const BUFFER: [&str; 2] = ["--buffer-ms", "1000"];
 
-fn succeed(arguments: &[&str]) -> Vec<u8> {
+pub(crate) fn succeed(arguments: &[&str]) -> Vec<u8> {
     let output = run(&[arguments, &BUFFER].concat());
     assert!(output.status.success(), "{}", text(&output.stderr));
     output.stdout
 }
 
-fn figures(output: &[u8]) -> Value {
+pub(crate) fn figures(output: &[u8]) -> Value {
     serde_json::from_str(text(output).lines().last().unwrap()).unwrap()
 }
 
-fn frames_of(trace: Vec<u8>) -> Vec<Frame> {
+pub(crate) fn frames_of(trace: Vec<u8>) -> Vec<Frame> {
     let mut reader = TraceReader::from_stream("dump", Cursor::new(trace)).unwrap();
     std::iter::from_fn(|| reader.next_frame().unwrap().cloned()).collect()
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::entry::{Carried, Entry};
 use super::{Capture, CaptureError};
 use crate::connection::{Channel, DisconnectReason};
-use crate::replication::{ComponentId, EntityId, FieldKind, PrefabId, Value};
+use crate::replication::{ComponentId, EntityId, FieldKind, PrefabId, Registry, Value};
 use crate::service::{ClientId, MessageId, Side};
 use crate::time::{Tick, TickRate};
 
@@ -96,6 +96,11 @@ impl RecordedField {
 
 /// Reading without the game. Names come from the file: escape them before showing them.
 impl Capture {
+    /// The game's components and prefabs, with which a client that lacks the game can play it.
+    pub fn registry(&self) -> &Registry {
+        &self.index.schema.registry
+    }
+
     /// The name of a type of message.
     pub fn message_name(&self, id: MessageId) -> Option<&str> {
         self.index.schema.messages.get(&id).map(|(name, _)| name.as_str())

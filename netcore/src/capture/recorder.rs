@@ -9,7 +9,7 @@ use super::schema::FileSchema;
 use super::window::Window;
 use super::{CaptureConfig, CaptureError, frame};
 use crate::connection::DisconnectReason;
-use crate::replication::Follower;
+use crate::replication::Latecomer;
 use crate::service::{ClientId, Event, Network, Party, Witness};
 use crate::time::Instant;
 
@@ -21,6 +21,7 @@ pub(super) struct Recorder {
     /// Each recorded connection's number, by its client; a client's own has no key.
     live: BTreeMap<Option<ClientId>, u64>,
     next_number: u64,
+    latecomer: Option<Latecomer>,
     sampled_at: Instant,
     pub(super) pen: Pen,
 }
@@ -41,14 +42,15 @@ impl Recorder {
         };
         let pen = Pen::new(frames, config.max_bytes);
         let (only_client, live, sampled_at) = (config.client, BTreeMap::new(), network.now());
-        let mut recorder = Self { only_client, schema, live, next_number: 0, sampled_at, pen };
+        let mut recorder =
+            Self { only_client, schema, live, next_number: 0, latecomer: None, sampled_at, pen };
         for client in network.clients().collect::<Vec<_>>() {
             recorder.open(network, client.into(), client, true);
         }
         recorder.dial(network);
         if let Some(own) = network.client_id().filter(|_| network.is_client_alone()) {
             recorder.open(network, Party::Server, own, true);
-            Follower::ask_for_everything(network);
+            recorder.latecomer = Some(Latecomer::join(network));
         }
         Ok(recorder)
     }
@@ -95,6 +97,7 @@ impl Recorder {
 
     fn close(&mut self, network: &mut Network, party: Party, reason: &DisconnectReason) {
         let Some(number) = self.live.remove(&party.client()) else { return };
+        self.latecomer = None;
         // A client that has started again by now has another connection under the same name.
         if party != Party::Server || network.disconnect_reason().is_some() {
             self.pen.note_connection(network, party, number, true);
@@ -122,6 +125,9 @@ impl Witness for Recorder {
             _ if self.pen.ending.is_some() => {}
             Event::Message(message) => {
                 let Some(&number) = self.live.get(&message.sender().client()) else { return };
+                if self.latecomer.as_mut().is_some_and(|late| !late.admits(&message)) {
+                    return;
+                }
                 let carried = Carried {
                     to: message.sender().listener(),
                     channel: message.channel(),

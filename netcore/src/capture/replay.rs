@@ -165,10 +165,14 @@ impl Replay {
             if !playback.has_room() {
                 return false;
             }
-            if let Entry::Message(_, message) = capture.entry(mark)
-                && self.is_played(&message)
-            {
-                playback.deliver(message.channel, message.tick, message.id, message.payload);
+            match capture.entry(mark) {
+                Entry::Message(_, message) if self.is_played(&message) => {
+                    playback.deliver(message.channel, message.tick, message.id, message.payload);
+                }
+                Entry::Link(_, link) => {
+                    playback.set_round_trip(Duration::from_micros(link.round_trip_us))
+                }
+                _ => {}
             }
             self.next += 1;
         }

@@ -54,6 +54,14 @@ impl Flow {
     }
 }
 
+impl std::iter::Sum for Flow {
+    fn sum<I: Iterator<Item = Self>>(flows: I) -> Self {
+        let mut sum = Self::default();
+        flows.for_each(|flow| sum.add(flow));
+        sum
+    }
+}
+
 pub(super) struct Timeline {
     pub(super) width: Duration,
     /// Each with its number of samples, and the sums of their round trips and jitters.

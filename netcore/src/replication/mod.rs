@@ -65,7 +65,7 @@ pub(crate) mod stream;
 
 pub use client::{ClientEvent, DisplayConfig, DisplayStats, ReplicationClient};
 #[cfg(feature = "capture")]
-pub(crate) use client::{Follower, Usage};
+pub(crate) use client::{Follower, Latecomer, Usage};
 pub use entity_map::EntityMap;
 pub use error::{ReplicationError, SchemaError, ValueError};
 pub use factory::{Factories, Role};
@@ -81,3 +81,4 @@ pub use server::{
     Candidate, Frustum, Job, OwnerWrite, ReplicationConfig, ReplicationServer, ServerEvent,
     StreamStats, Viewpoint, Visibility,
 };
+pub use server::{Explanation, SightReason};

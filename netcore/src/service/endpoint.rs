@@ -37,6 +37,8 @@ pub(super) struct Endpoint {
     /// The optional definitions that the peer does not have.
     pub(super) lacking: Vec<Key>,
     usage: Box<[Usage]>,
+    #[cfg(feature = "metrics")]
+    pub(super) published: super::meter::Published,
     #[cfg(feature = "capture")]
     pub(super) tap: Option<Box<super::tap::Tap>>,
 }
@@ -56,6 +58,8 @@ impl Endpoint {
             features: 0,
             lacking: Vec::new(),
             usage,
+            #[cfg(feature = "metrics")]
+            published: super::meter::Published::new(protocol),
             #[cfg(feature = "capture")]
             tap: None,
         }

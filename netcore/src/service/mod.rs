@@ -46,6 +46,8 @@ mod event;
 mod inbox;
 mod message;
 mod message_type;
+#[cfg(feature = "metrics")]
+mod meter;
 mod module;
 mod network;
 mod network_service;

@@ -15,6 +15,8 @@ pub(super) struct Shared {
     pub(super) protocol: Protocol,
     pub(super) entropy: Entropy,
     pub(super) inbox: Inbox,
+    #[cfg(feature = "metrics")]
+    pub(super) meter: Box<super::meter::Meter>,
     /// Clients that have gone, kept until the game has polled the last of them.
     pub(super) departed: BTreeMap<ClientId, ClientInfo>,
     departed_bytes: usize,
@@ -55,6 +57,8 @@ impl Shared {
             protocol,
             entropy: Entropy::new(seed),
             inbox: Inbox::default(),
+            #[cfg(feature = "metrics")]
+            meter: Box::default(),
             departed: BTreeMap::new(),
             departed_bytes: 0,
             now: Instant::ZERO,

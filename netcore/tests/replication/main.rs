@@ -8,6 +8,7 @@ mod convergence;
 mod described;
 mod display;
 mod events;
+mod explanations;
 mod faults;
 mod game;
 mod hostile;

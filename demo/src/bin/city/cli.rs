@@ -6,6 +6,8 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 use crate::modes::{Mode, ModeOptions, Role};
+use crate::recording::CaptureOptions;
+use crate::replay::ReplayOptions;
 use crate::transports::TransportKind;
 use crate::view::View;
 
@@ -32,6 +34,8 @@ pub(crate) enum Command {
     Server(ServerOptions),
     /// Follows a server until it says goodbye
     Client(ClientOptions),
+    /// Plays a capture through a client
+    Replay(ReplayOptions),
     /// Serves a page on which you can watch the city, walk and drive
     Web(WebOptions),
 }
@@ -45,6 +49,9 @@ pub(crate) struct DemoOptions {
     /// How many of them decode and show the city; the others only decrypt and acknowledge it
     #[arg(long, value_name = "N", default_value_t = 32)]
     pub(crate) viewers: u32,
+    /// Say each second why the first client does or does not see the vehicle or pedestrian with this id
+    #[arg(long, value_name = "ID")]
+    pub(crate) explain: Option<u32>,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     #[command(flatten)]
@@ -142,6 +149,8 @@ pub(crate) struct CommonOptions {
     /// End with the figures as one line of JSON, in place of the table
     #[arg(long)]
     pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) capture: CaptureOptions,
 }
 
 impl DisplayOptions {
@@ -158,7 +167,7 @@ impl DisplayOptions {
     }
 }
 
-fn positive(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
     number.ok_or("it must be a number above 0")
 }

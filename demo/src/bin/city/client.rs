@@ -12,6 +12,7 @@ use netcore_city::{Frame, Light};
 use crate::Result;
 use crate::cli::DisplayOptions;
 use crate::modes::{Clients, Deeds, Role};
+use crate::recording::{CaptureOptions, Recording};
 use crate::report::Report;
 use crate::show::{self, FINISHED, Show};
 use crate::transports::TransportKind;
@@ -19,7 +20,7 @@ use crate::transports::TransportKind;
 /// The sleep between a client's frames.
 pub(crate) const FRAME_INTERVAL: Duration = Duration::from_millis(4);
 /// As many as a trace may have.
-const MAX_LIGHTS: u32 = 1_000_000;
+pub(crate) const MAX_LIGHTS: u32 = 1_000_000;
 /// So that a client with a long past to fill in still answers its server.
 const MAX_TICKS_PER_FRAME: u32 = 200;
 
@@ -39,6 +40,7 @@ pub(crate) trait Screen {
 pub(crate) struct Client {
     service: NetworkService<Clients>,
     modes: Clients,
+    recording: Recording,
     transport: TransportKind,
     address: String,
     display: DisplayOptions,
@@ -70,6 +72,7 @@ impl Client {
         Ok(Self {
             service,
             modes,
+            recording: Recording::default(),
             transport,
             address: address.to_owned(),
             display,
@@ -84,6 +87,11 @@ impl Client {
         })
     }
 
+    pub(crate) fn record(&mut self, options: &CaptureOptions) -> Result {
+        self.recording = Recording::start(options, &mut self.service)?;
+        Ok(())
+    }
+
     /// Runs one frame, and breaks once the server has said goodbye. Any other end is an error.
     pub(crate) fn step(
         &mut self,
@@ -91,8 +99,11 @@ impl Client {
         screen: &mut impl Screen,
     ) -> Result<ControlFlow<()>> {
         self.service.receive(now);
-        let goodbye = self.handle_events(now, screen)?;
+        let goodbye = self.handle_events(now, screen);
         self.service.flush(now);
+        // A failure is when a capture is wanted most.
+        self.recording.follow(&mut self.service, !matches!(goodbye, Ok(None)))?;
+        let goodbye = goodbye?;
         self.measure(now);
         if let Some(show) = self.show.filter(|_| self.role != Role::Listener) {
             // After an orderly end nothing more can arrive, so the rest need not wait.

@@ -14,8 +14,9 @@ use crate::Result;
 use crate::cli::DemoOptions;
 use crate::client::{Client, Screen};
 use crate::clock::Clock;
-use crate::modes::{Deeds, Role};
+use crate::modes::{Deeds, Mode, Role};
 use crate::reel::Reel;
+use crate::report::say;
 use crate::score::{Score, first_measured_tick};
 use crate::server::Server;
 use crate::view::{Camera, View};
@@ -27,10 +28,17 @@ const CLIENT_TIMEOUT: Duration = Duration::from_secs(10);
 const FRAME_INTERVAL: Duration = Duration::from_millis(16);
 
 pub(crate) fn run(options: &DemoOptions) -> Result {
-    let DemoOptions { clients, viewers, world, mode, display, common } = options;
+    let DemoOptions { clients, viewers, explain, world, mode, display, common } = options;
     display.check(mode.mode)?;
+    if explain.is_some() && mode.mode != Mode::Replicate {
+        return Err(
+            format!("mode {} sends everything, so it has nothing to --explain", mode.mode).into()
+        );
+    }
     let reel = Reel::open(world, Some(CITY_SECONDS))?;
     let progress = progress_bar(options, &reel)?;
+
+    let hertz = reel.tick_rate.hertz();
 
     // One core is left for the server.
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
@@ -40,7 +48,11 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
     let address = server.address.to_string();
     for index in 0..*clients as usize {
         let role = if index < *viewers as usize { display.role() } else { Role::Listener };
-        let client = Client::connect(common.transport, &address, *display, role, CLIENT_TIMEOUT)?;
+        let mut client =
+            Client::connect(common.transport, &address, *display, role, CLIENT_TIMEOUT)?;
+        if index == 0 {
+            client.record(&common.capture)?;
+        }
         let seat = Seat { view: display.view, camera: None };
         audiences[index % threads].clients.push((client, seat));
     }
@@ -53,8 +65,17 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
         for audience in &mut audiences {
             scope.spawn(|| note(audience.watch(proceed)));
         }
-        note(server.run(|ticks_played| {
-            progress.set_position(ticks_played.into());
+        let mut explained_s = 0;
+        note(server.run_watched(|server| {
+            progress.set_position(server.ticks_played.into());
+            let played_s = server.ticks_played / hertz;
+            if let Some(id) =
+                explain.filter(|_| std::mem::replace(&mut explained_s, played_s) != played_s)
+            {
+                progress.suspend(|| {
+                    say(io::stderr(), &format!("{played_s} s: {}", server.explain(id)))
+                })?;
+            }
             proceed()
         }));
     });

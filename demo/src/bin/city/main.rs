@@ -7,7 +7,9 @@ mod clock;
 mod demo;
 mod meter;
 mod modes;
+mod recording;
 mod reel;
+mod replay;
 mod report;
 mod score;
 mod server;
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
         Command::Demo(options) => demo::run(&options),
         Command::Server(options) => standalone::serve(&options),
         Command::Client(options) => standalone::watch(&options),
+        Command::Replay(options) => replay::run(&options),
         Command::Web(options) => web::serve(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };

@@ -14,6 +14,7 @@ use crate::cli::MAX_CLIENTS;
 use crate::clock::Clock;
 use crate::meter::Meter;
 use crate::modes::{Mode, ModeOptions, Servers};
+use crate::recording::{CaptureOptions, Recording};
 use crate::reel::Reel;
 use crate::report::Report;
 use crate::score::first_measured_tick;
@@ -37,13 +38,14 @@ pub(crate) struct Server {
     clock: Clock,
     wait_for: usize,
     show: Option<Show>,
-    ticks_played: u32,
+    pub(crate) ticks_played: u32,
     previous: Arc<Frame>,
     /// Read ahead, so that the world's own work never delays a tick.
     upcoming: Option<Arc<Frame>>,
     goodbye_at: Option<Instant>,
     meter: Meter,
     bots: Bots,
+    recording: Recording,
     pub(crate) address: SocketAddr,
 }
 
@@ -74,6 +76,7 @@ impl Server {
         Ok(Self {
             bots: Bots::start(&mut service, bot_count)?,
             service,
+            recording: Recording::default(),
             modes,
             mode: options.mode,
             clock: Clock::start(),
@@ -104,6 +107,19 @@ impl Server {
         Ok(address)
     }
 
+    pub(crate) fn record(&mut self, options: &CaptureOptions) -> Result {
+        self.recording = Recording::start(options, &mut self.service)?;
+        Ok(())
+    }
+
+    /// Why the first client does or does not see the row with this id.
+    pub(crate) fn explain(&self, id: u32) -> String {
+        match audience(&self.service).next() {
+            Some(client) => self.modes.explain(client, id),
+            None => "no client is connected".to_owned(),
+        }
+    }
+
     pub(crate) fn players(&self) -> impl Iterator<Item = Player> {
         self.modes.players()
     }
@@ -119,6 +135,7 @@ impl Server {
             let now = self.clock.now();
             let played = self.frame(now)?;
             self.meter.busy += self.clock.now() - now;
+            self.recording.follow(&mut self.service, false)?;
             observe(self)?;
             if played {
                 self.meter.end_tick(&self.service, self.ticks_played, &self.previous, now);
@@ -134,6 +151,8 @@ impl Server {
             let wake_at = now + self.frame_interval();
             self.clock.sleep_until(tick_at.map_or(wake_at, |tick_at| tick_at.min(wake_at)));
         }
+        while self.service.poll(&mut self.modes).is_some() {}
+        self.recording.follow(&mut self.service, true)?;
         self.bots.finish()
     }
 

@@ -21,6 +21,7 @@ pub(crate) fn serve(options: &ServerOptions) -> Result {
     let ServerOptions { listen, wait_for, world, mode, common } = options;
     let reel = Reel::open(world, None)?;
     let mut server = Server::start(reel, mode, common.transport, listen, *wait_for)?;
+    server.record(&common.capture)?;
     say(io::stdout(), &format!("listening {}", server.address))?;
     let mut started = false;
     server.run(|ticks_played| {
@@ -37,6 +38,7 @@ pub(crate) fn watch(options: &ClientOptions) -> Result {
     let mut screen = dump.as_deref().map(Dump::open).transpose()?.unwrap_or(Dump::Nowhere);
     let timeout = Duration::from_millis(*timeout_ms);
     let mut client = Client::connect(common.transport, connect, *display, display.role(), timeout)?;
+    client.record(&common.capture)?;
     let clock = Clock::start();
     while client.step(clock.now(), &mut screen)?.is_continue() {
         std::thread::sleep(FRAME_INTERVAL);
@@ -48,12 +50,12 @@ pub(crate) fn watch(options: &ClientOptions) -> Result {
     }
 }
 
-fn is_standard_output(path: &Path) -> bool {
+pub(crate) fn is_standard_output(path: &Path) -> bool {
     path == Path::new("-")
 }
 
 /// Where a client writes what it shows.
-enum Dump {
+pub(crate) enum Dump {
     Nowhere,
     /// The header waits for the server's word on the tick rate and the lights.
     Opened(String, Box<dyn Write>),
@@ -61,7 +63,7 @@ enum Dump {
 }
 
 impl Dump {
-    fn open(path: &Path) -> Result<Self> {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
         if is_standard_output(path) {
             return Ok(Self::Opened("standard output".to_owned(), Box::new(io::stdout().lock())));
         }

@@ -2,11 +2,9 @@
 
 use super::{DisplayConfig, ReplicationClient, Usage};
 use crate::replication::column::Row;
-use crate::replication::stream::messages::{
-    EntityNotice, EntityRequest, EntityStream, LargeRecord,
-};
+use crate::replication::stream::messages::{EntityNotice, EntityStream, LargeRecord};
 use crate::replication::{EntityId, PrefabId, Registry, Schema};
-use crate::service::{Key, Message, MessageId, Network};
+use crate::service::{Key, Message, MessageId};
 use crate::time::Tick;
 use crate::wire::{self, DecodeError};
 
@@ -41,11 +39,6 @@ impl Follower {
         [EntityStream::ID, LargeRecord::ID, EntityNotice::ID].contains(&id)
     }
 
-    /// Has a client's server send all that a follower needs. Without replication there is nothing.
-    pub(crate) fn ask_for_everything(network: &mut Network) {
-        network.send_to_server(&EntityRequest::Resend).ok();
-    }
-
     /// Takes any message to the client, and adds its bits to `usage` if it is a packet.
     pub(crate) fn take(
         &mut self,
@@ -54,13 +47,7 @@ impl Follower {
         body: &[u8],
         usage: Option<&mut Usage>,
     ) {
-        let packet = match id {
-            EntityStream::ID => body,
-            LargeRecord::ID => {
-                wire::decode::<LargeRecord<'_>>(body).map_or(&[][..], |large| large.packet)
-            }
-            _ => return,
-        };
+        let Some(packet) = packet_in(id, body) else { return };
         let client = &mut self.0;
         let tick = client.clock.count(tick);
         client.spans = usage.is_some().then(|| client.spans.take().unwrap_or_default());
@@ -100,5 +87,14 @@ impl Follower {
                 components: components.collect(),
             }
         })
+    }
+}
+
+/// The packet of entities that a message to a client holds, if it is of a type that does.
+pub(super) fn packet_in(id: MessageId, body: &[u8]) -> Option<&[u8]> {
+    match id {
+        EntityStream::ID => Some(body),
+        LargeRecord::ID => wire::decode(body).ok().map(|large: LargeRecord<'_>| large.packet),
+        _ => None,
     }
 }

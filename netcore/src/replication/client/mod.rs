@@ -7,6 +7,8 @@ mod display;
 mod event;
 #[cfg(feature = "capture")]
 mod follower;
+#[cfg(feature = "capture")]
+mod latecomer;
 mod query;
 mod receive;
 mod records;
@@ -27,7 +29,7 @@ use event::PendingEvents;
 use store::Store;
 use timeline::Timeline;
 #[cfg(feature = "capture")]
-pub(crate) use {follower::Follower, usage::Usage};
+pub(crate) use {follower::Follower, latecomer::Latecomer, usage::Usage};
 
 use super::Registry;
 use super::column::Draft;

@@ -2,11 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::Viewpoint;
 use super::grid::{Grid, GridEntry};
 use super::ledger::{Ledger, OWNED};
 use super::observer::Scratch;
 use super::world::World;
+use super::{SightReason, Viewpoint};
 use crate::replication::bitset::{keep_passing, passing};
 use crate::replication::pose::{difference, length_squared};
 use crate::replication::{EntityId, Motion, PrefabId, Relevance, RoomId};
@@ -194,7 +194,9 @@ impl Review<'_> {
 
     fn consider(&mut self, handle: usize) {
         let (is_held, is_owner) = (self.ledger.holds(handle), self.owns(handle));
-        match (is_held, self.wants(handle, is_held)) {
+        let is_wanted = self.world.presences[handle].is_alive
+            && self.interest.reason(self.client, self.world, handle, is_held).shows();
+        match (is_held, is_wanted) {
             (true, false) => self.ledger.begin_despawn(handle, self.world.tick),
             (false, false) => {}
             // A client that gains or loses an entity is due other fields of it.
@@ -206,40 +208,45 @@ impl Review<'_> {
     fn owns(&self, handle: usize) -> bool {
         self.world.presences[handle].owner == Some(self.client)
     }
+}
 
+impl Interest {
+    /// What decides whether the client should have the entity.
     #[inline]
-    fn wants(&self, handle: usize, is_held: bool) -> bool {
-        let Self { interest, client, world, .. } = *self;
+    pub(super) fn reason(
+        &self,
+        client: ClientId,
+        world: &World,
+        handle: usize,
+        is_held: bool,
+    ) -> SightReason {
         let presence = &world.presences[handle];
-        if !presence.is_alive
-            || presence.room != interest.room
-            || interest.lacking_prefab_places.contains(&presence.prefab_place)
-        {
-            return false;
+        if presence.room != self.room {
+            return SightReason::OtherRoom;
+        }
+        if self.lacking_prefab_places.contains(&presence.prefab_place) {
+            return SightReason::LacksPrefab;
         }
         if presence.owner == Some(client) {
-            return !presence.is_withheld;
+            return if presence.is_withheld { SightReason::Withheld } else { SightReason::Owner };
         }
-        if let Ok(index) = interest.exception(handle) {
-            return interest.exceptions[index].1;
+        if let Ok(index) = self.exception(handle) {
+            return if self.exceptions[index].1 { SightReason::Shown } else { SightReason::Hidden };
         }
         let root = &world.movers[presence.root as usize];
-        let is_relevant = match presence.relevance {
-            Relevance::Nearby if root.motion != Motion::None => {
-                interest.viewpoints.iter().any(|viewpoint| viewpoint.covers(root.position, is_held))
-            }
-            Relevance::Nearby | Relevance::Always => true,
-            Relevance::Private => false,
+        let covers = |viewpoint: &Viewpoint| viewpoint.covers(root.position, is_held);
+        let relevant = match presence.relevance {
+            Relevance::Private => return SightReason::Private,
+            Relevance::Always => SightReason::AlwaysRelevant,
+            Relevance::Nearby if root.motion == Motion::None => SightReason::NoPose,
+            Relevance::Nearby if self.viewpoints.iter().any(covers) => SightReason::InView,
+            Relevance::Nearby => return SightReason::TooFar,
         };
-        is_relevant
-            && world.rule.as_ref().is_none_or(|rule| {
-                let candidate = |entity| Candidate {
-                    client,
-                    entity,
-                    prefab: world.prefab(handle).id,
-                    position: root.position,
-                };
-                world.movers[handle].id.is_some_and(|entity| rule(&candidate(entity)))
-            })
+        let is_allowed = world.rule.as_ref().is_none_or(|rule| {
+            let (prefab, position) = (world.prefab(handle).id, root.position);
+            let candidate = |entity| Candidate { client, entity, prefab, position };
+            world.movers[handle].id.is_some_and(|entity| rule(&candidate(entity)))
+        });
+        if is_allowed { relevant } else { SightReason::Rule }
     }
 }

@@ -7,11 +7,14 @@ mod clients;
 mod config;
 mod entities;
 mod entries;
+mod explanation;
 mod grid;
 mod interest;
 mod ledger;
 #[cfg(feature = "mesh")]
 pub(crate) mod meshed;
+#[cfg(feature = "metrics")]
+mod metrics;
 mod motion;
 mod observer;
 mod packing;
@@ -31,6 +34,7 @@ use std::fmt;
 
 pub use config::ReplicationConfig;
 pub(crate) use entities::MAX_ANCESTORS;
+pub use explanation::{Explanation, SightReason};
 pub use interest::{Candidate, Visibility};
 #[cfg(feature = "mesh")]
 pub(crate) use motion::Source;

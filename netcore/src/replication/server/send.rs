@@ -130,6 +130,8 @@ impl ReplicationServer {
         }
         self.events.clear();
         self.world.end_tick();
+        #[cfg(feature = "metrics")]
+        self.publish_metrics();
     }
 
     fn jobs<'a>(

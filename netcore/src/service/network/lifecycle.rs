@@ -115,6 +115,8 @@ impl Network {
             return Err(StartError::NotStopped(self.state()));
         }
         check_transport(transport)?;
+        #[cfg(feature = "metrics")]
+        self.shared.meter.start(&self.shared.protocol, mode);
         (self.mode, self.last_end, self.shared.redirection) = (mode, None, None);
         Ok(())
     }

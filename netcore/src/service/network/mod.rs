@@ -7,6 +7,8 @@ mod lifecycle;
 mod lines;
 #[cfg(feature = "mesh")]
 mod meshed;
+#[cfg(feature = "metrics")]
+mod metered;
 #[cfg(feature = "capture")]
 mod playback;
 mod query;
@@ -101,6 +103,8 @@ impl Network {
             server.flush(&mut self.shared);
         }
         self.step_client(Client::flush);
+        #[cfg(feature = "metrics")]
+        self.publish_metrics();
         self.finish_server_if_done();
     }
 
@@ -146,6 +150,8 @@ impl Network {
         drop(self.script.take());
         if let Some(client) = self.client.take() {
             self.last_end.get_or_insert_with(|| reason.clone());
+            #[cfg(feature = "metrics")]
+            let client = self.meter_last(client, &reason);
             client.finish(reason, &mut self.shared);
         }
     }

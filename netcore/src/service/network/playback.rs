@@ -107,6 +107,12 @@ impl Playback<'_> {
         }
     }
 
+    pub(crate) fn set_round_trip(&mut self, round_trip: Duration) {
+        if let Some(client) = &mut self.network.client {
+            client.endpoint.connection.assume_round_trip(round_trip);
+        }
+    }
+
     pub(crate) fn deliver(&mut self, channel: Channel, tick: Tick, id: MessageId, payload: &[u8]) {
         let Network { client: Some(client), shared, .. } = self.network else { return };
         let bytes = &mut self.intake.deliveries.bytes;

@@ -257,6 +257,13 @@ impl Server {
                 shared.path(&mut *door.transport, peer),
             );
         }
+        #[cfg(feature = "metrics")]
+        shared.meter.end(
+            Side::Server,
+            &mut guest.endpoint,
+            &shared.protocol,
+            if let Phase::Leaving(given) = &guest.phase { given } else { &reason },
+        );
         guest.report_end(reason, shared);
         self.drop_returns(|waiting| waiting.client == id);
         self.vacate(guest.address, id);

@@ -83,7 +83,7 @@ impl Traffic {
 
     fn advance(&mut self, server: &mut Server, tick: u32) {
         self.0.resize_with(12, || server.spawn(CAR).unwrap());
-        if tick % 10 == 0 {
+        if tick.is_multiple_of(10) {
             let car = &mut self.0[tick as usize / 10 % 12];
             server.despawn(*car).unwrap();
             *car = server.spawn(CAR).unwrap();

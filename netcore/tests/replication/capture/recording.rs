@@ -177,7 +177,7 @@ fn a_writer_that_fails_loses_nothing() {
     impl Write for Moody {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             self.1 += 1;
-            if self.1 % 3 == 0 {
+            if self.1.is_multiple_of(3) {
                 return Err(io::ErrorKind::StorageFull.into());
             }
             self.0.write(&bytes[..bytes.len().min(5)])

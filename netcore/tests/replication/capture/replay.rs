@@ -23,6 +23,10 @@ fn a_replay_shows_what_the_client_showed() {
     }
     assert!(viewer.controls().is_at_end() && live.len() > 1500);
     assert_eq!(viewer.client.id(), rig.clients[0].id());
+    let round_trip = |client: &Client| {
+        client.service.stats(netcore::Party::Server).unwrap().round_trip.as_micros()
+    };
+    assert_eq!(round_trip(&viewer.client), round_trip(&rig.clients[0]));
     assert_eq!(viewer.client.take_events().len(), rig.clients[0].take_events().len());
 }
 

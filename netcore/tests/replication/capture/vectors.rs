@@ -74,7 +74,7 @@ fn record(config: CaptureConfig) -> Vec<u8> {
             8 => server.set_parent(ball, Some(boss)),
             9 => server.remove(boss, Hand::ID).map(drop),
             11 => server.despawn(drone),
-            _ => Ok(server.service.broadcast_to_clients(&Honk(step.into())).unwrap()),
+            _ => server.service.broadcast_to_clients(&Honk(step.into())).map_err(Into::into),
         }
         .unwrap();
         rig.clients[0].service.send_to_server(&Open(step.into())).unwrap();

@@ -2,6 +2,7 @@
 //!
 //! `PROPTEST_CASES=5000` runs it for longer.
 
+mod replays;
 mod schemas;
 mod script;
 
@@ -96,7 +97,8 @@ fn difference(
     None
 }
 
-fn play(seed: u64) {
+fn play(seed: u64, is_recorded: bool) {
+    let mut recorders = is_recorded.then(|| replays::Recorders::new(seed));
     let dice = &mut Dice::new(seed);
     let (registry, components) = schemas::random_registry(dice);
     let config = with(|config: &mut ReplicationConfig| {
@@ -126,6 +128,9 @@ fn play(seed: u64) {
                 with(|display: &mut DisplayConfig| display.buffer = ms(dice.pick(&[0, 100, 400])));
             script.clients.push(rig.join_as(&registry, display, link));
         }
+        if let Some(recorders) = &mut recorders {
+            recorders.begin_phase(phase, &mut rig);
+        }
         for (index, &bytes) in datagram_bytes.iter().enumerate() {
             let link = faulty_link(dice, &rig, bytes);
             rig.clients[index].link().set_conditions(link);
@@ -152,6 +157,9 @@ fn play(seed: u64) {
         rig.run(secs(2));
     }
     assert!(rig.clients.iter().all(|client| client.stats().unusable_packets == 0));
+    if let Some(recorders) = recorders {
+        recorders.replay(&mut rig, |rig, index| difference(rig, &script, &config, index));
+    }
 }
 
 proptest! {
@@ -165,6 +173,11 @@ proptest! {
 
     #[test]
     fn every_client_ends_equal_to_the_server(seed: u64) {
-        play(seed);
+        play(seed, false);
+    }
+
+    #[test]
+    fn every_replay_ends_equal_to_the_server(seed: u64) {
+        play(seed, true);
     }
 }

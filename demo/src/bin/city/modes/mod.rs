@@ -12,6 +12,7 @@ use std::fmt;
 
 use broadcast::{BroadcastClient, BroadcastServer};
 use clap::{Args, ValueEnum, value_parser};
+use netcore::city::{PedestrianId, VehicleId};
 use netcore::time::{TickRate, TickTime};
 use netcore::{ClientId, Network, NetworkService, Tick, Wire};
 use netcore_city::{Frame, Meddling};
@@ -145,6 +146,17 @@ impl Servers {
 
     pub(crate) fn players(&self) -> impl Iterator<Item = netcore::city::Player> {
         self.replicate.city.players()
+    }
+
+    pub(crate) fn explain(&self, client: ClientId, id: u32) -> String {
+        let city = &self.replicate.city;
+        let entity =
+            city.vehicle_entity(VehicleId(id)).or(city.pedestrian_entity(PedestrianId(id)));
+        match entity.map(|entity| city.replication().explain(client, entity)) {
+            Some(Ok(explanation)) => format!("for {client}, {id} is {explanation}"),
+            Some(Err(error)) => error.to_string(),
+            None => format!("no vehicle or pedestrian has the id {id}"),
+        }
     }
 
     pub(crate) fn deeds(&self) -> Deeds {
