@@ -49,7 +49,7 @@ pub(crate) struct DemoOptions {
     /// How many of them decode and show the city; the others only decrypt and acknowledge it
     #[arg(long, value_name = "N", default_value_t = 32)]
     pub(crate) viewers: u32,
-    /// Say each second why the first client does or does not see the vehicle or pedestrian with this id
+    /// Say each second why the oldest client does or does not see the vehicle or pedestrian with this id
     #[arg(long, value_name = "ID")]
     pub(crate) explain: Option<u32>,
     #[command(flatten)]

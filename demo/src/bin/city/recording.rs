@@ -13,7 +13,7 @@ use crate::cli::positive;
 
 #[derive(Debug, Args)]
 pub(crate) struct CaptureOptions {
-    /// Record the stream, for `city replay` and `netcore-profile`; in the demo, the first client's
+    /// Record the stream, for `city replay` and `netcore-profile`; in the demo, one client's
     #[arg(long, value_name = "FILE")]
     capture: Option<PathBuf>,
     /// Keep only this much of it in memory, and write that at the end

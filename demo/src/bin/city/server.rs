@@ -112,7 +112,7 @@ impl Server {
         Ok(())
     }
 
-    /// Why the first client does or does not see the row with this id.
+    /// Why the oldest client does or does not see the row with this id.
     pub(crate) fn explain(&self, id: u32) -> String {
         match audience(&self.service).next() {
             Some(client) => self.modes.explain(client, id),
