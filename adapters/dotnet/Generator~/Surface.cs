@@ -14,6 +14,7 @@ internal static class Surface
         ["NcMemoryNetwork"] = "MemoryNetworkHandle",
         ["NcHitWorld"] = "HitWorldHandle",
         ["NcCaster"] = "CasterHandle",
+        ["NcMesh"] = "MeshHandle",
     };
 
     /// <summary>Fields whose type no rule gives.</summary>
@@ -37,6 +38,7 @@ internal static class Surface
         "ConnectionStats", "Traffic", "MessageTraffic", "LinkConditions", "LinkCounters",
         "WorldConfig", "DisplayConfig", "DisplayInfo", "EntityPose", "EntityInfo", "Viewpoint", "StreamStats",
         "InputConfig", "InputStats", "PredictionConfig", "PredictionInfo", "TickTime", "Character", "WalkInput", "Gait",
+        "MeshConfig", "MeshEvent", "MeshEventKind", "NodeInfo", "NodeState",
         "HitConfig", "HitStats", "Hitbox", "Attack", "Splash", "Impact", "Damage",
         "VehicleSnapshot", "VehicleSpawn", "VehicleInput", "TrafficBatch", "TrafficLightSnapshot", "TrafficLightBatch",
         "PedestrianSpawn", "PedestrianTransform", "PedestrianTransformBatch", "PedestrianState", "PedestrianCustomAnim",
@@ -54,6 +56,8 @@ internal static class Surface
         ["NcSocket"] = "SocketKind",
         ["NcShape"] = "HitboxShape",
         ["NcRay"] = "HitRay",
+        ["NcRegion"] = "MeshRegion",
+        ["NcIdentity"] = "EntityIdentity",
         ["NcKey"] = "NetKey",
         ["NcMotion"] = "MotionKind",
         ["NcPose"] = "NetPose",

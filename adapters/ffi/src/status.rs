@@ -157,7 +157,7 @@ impl From<ReplicationError> for Error {
                 NcStatus::NotFound
             }
             Value(..) => NcStatus::InvalidValue,
-            NoAuthority(_) => NcStatus::NotAllowed,
+            NoAuthority(_) | ReadOnly(_) => NcStatus::NotAllowed,
             Full(_) => NcStatus::Full,
             _ => NcStatus::InvalidArgument,
         };

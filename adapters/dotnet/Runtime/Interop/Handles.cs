@@ -54,5 +54,12 @@ namespace Netcore
 
         protected override bool ReleaseHandle() => Native.nc_caster_destroy(handle) == Status.Ok;
     }
+
+    internal sealed class MeshHandle : Handle
+    {
+        public MeshHandle(IntPtr address) : base(address) { }
+
+        protected override bool ReleaseHandle() => Native.nc_mesh_destroy(handle) == Status.Ok;
+    }
 #pragma warning restore CA1419
 }

@@ -62,6 +62,10 @@ namespace Netcore
             uint number = 0;
             Native.nc_next_tick(Handle, &hasBegun, &number).Check();
             tick = new Tick(number);
+            if (hasBegun != 0)
+            {
+                PollNode();
+            }
             return hasBegun != 0;
         }
 

@@ -156,7 +156,6 @@ pub unsafe extern "C" fn nc_hits_record_world(
     with(hits, |Hits { world, .. }| {
         borrow(service, |service| {
             let tick = service
-                .network
                 .tick()
                 .ok_or_else(|| NcStatus::InvalidState.because("no server is running"))?;
             Ok(world.record_all(tick, &service.systems.world.get()?.server)?)

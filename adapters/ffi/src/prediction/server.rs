@@ -24,7 +24,7 @@ pub struct NcInputConfig {
     pub buffer_ticks: u32,
     /// How long the newest input stands in for missing ones. Default: 250.
     pub repeat_ms: u32,
-    /// How many packets of input a client may send for each tick. Default: 2.
+    /// How many packets of input a client may send for each tick. Default: 4.
     pub max_packets_per_tick: u32,
 }
 
@@ -113,7 +113,7 @@ pub unsafe extern "C" fn nc_input_set_control(
     entity: u64,
 ) -> NcStatus {
     with(service, |Service { systems, .. }| {
-        let (server, world) = (systems.input.get()?, &systems.world.get()?.server);
+        let (server, world) = systems.input_and_world()?;
         Ok(server.set_control(world, ClientId::new(client), EntityId::from_bits(entity))?)
     })
 }
@@ -155,9 +155,9 @@ pub unsafe extern "C" fn nc_input_release(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_input_step(service: *mut NcService, out: *mut NcStep) -> NcStatus {
     answer(service, out, |Service { network, systems, .. }| {
-        let mut step = systems.input.get()?.step(network, &mut systems.world.get()?.server)?;
+        let step = NcStep::of(&mut systems.server_step(network)?, service);
         systems.stepping = Some(Side::Server);
-        Ok(NcStep::of(&mut step, service))
+        Ok(step)
     })
 }
 
@@ -165,7 +165,9 @@ pub unsafe extern "C" fn nc_input_step(service: *mut NcService, out: *mut NcStep
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_input_send(service: *mut NcService) -> NcStatus {
     with(service, |Service { network, systems, .. }| {
-        systems.input.get()?.send(network, &mut systems.world.get()?.server);
+        if systems.node().is_none() {
+            systems.input.get()?.send(network, &mut systems.world.get()?.server);
+        }
         systems.stepping = None;
         Ok(())
     })

@@ -133,9 +133,7 @@ pub(super) unsafe fn with_stage(
         borrow(service.cast::<NcService>(), |service| {
             let (network, systems, tools) = service.split();
             let mut step = match systems.stepping.ok_or_else(over)? {
-                Side::Server => {
-                    systems.input.get()?.step(network, &mut systems.world.get()?.server)?
-                }
+                Side::Server => systems.server_step(network)?,
                 Side::Client => systems
                     .prediction
                     .get()?

@@ -7,13 +7,14 @@ use std::sync::{Mutex, PoisonError};
 use bumpalo::Bump;
 use netcore::city::CityServer;
 use netcore::replication::{
-    Job, OwnerWrite, ReplicationConfig, ReplicationError, ReplicationServer, Viewpoint,
+    Job, OwnerWrite, ReplicationConfig, ReplicationError, ReplicationServer, ServerEvent, Viewpoint,
 };
 use netcore::{ClientId, Network};
 
 use super::entity::{NcAxis, axis};
 use crate::arguments::{self, input, tagged_structs, write_defaults, write_tagged};
 use crate::handle::with;
+use crate::mesh::{Node, Role};
 use crate::protocol::arena;
 use crate::service::{Held, System, Systems};
 use crate::status::{Result, guard, invalid};
@@ -84,7 +85,7 @@ tagged_structs! {
 }
 
 pub(crate) struct World {
-    pub(crate) server: Held<ReplicationServer, CityServer>,
+    pub(crate) server: Held<ReplicationServer, CityServer, Node>,
     /// What the latest event points to.
     pub(super) arena: Bump,
     /// The latest event, if the game may refuse it.
@@ -93,7 +94,7 @@ pub(crate) struct World {
 }
 
 impl World {
-    pub(crate) fn new(server: Held<ReplicationServer, CityServer>) -> Self {
+    pub(crate) fn new(server: Held<ReplicationServer, CityServer, Node>) -> Self {
         Self { server, arena: arena(), write: None, viewpoints: Vec::new() }
     }
 
@@ -106,6 +107,24 @@ impl World {
         match &mut self.server {
             Held::Alone(server) => server.send_in_jobs(network, max_jobs, spread),
             Held::InCity(city) => city.send_in_jobs(network, max_jobs, spread),
+            Held::InMesh(node) => node.send_in_jobs(network, max_jobs, spread),
+        }
+    }
+}
+
+/// A worker reaches its clients through their gateways.
+impl Held<ReplicationServer, CityServer, Node> {
+    pub(super) fn next_request(&mut self, network: &mut Network) -> Option<ServerEvent> {
+        match self {
+            Self::InMesh(node) => node.requests.pop_front(),
+            server => server.poll(network),
+        }
+    }
+
+    pub(super) fn turn_down(&mut self, network: &mut Network, write: &OwnerWrite) {
+        match self.node().map(|node| &mut node.role) {
+            Some(Role::Worker(worker)) => worker.refuse(write),
+            _ => self.refuse(network, write),
         }
     }
 }

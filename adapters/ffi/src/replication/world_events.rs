@@ -63,7 +63,7 @@ fn next_event(Service { network, systems, definitions, .. }: &mut Service) -> Re
         pose: NcPose::default(),
     };
     *latest = None;
-    while let Some(event) = server.poll(network) {
+    while let Some(event) = server.next_request(network) {
         arena.reset();
         match event {
             ServerEvent::Call { client, entity, payload } => {
@@ -104,7 +104,7 @@ fn next_event(Service { network, systems, definitions, .. }: &mut Service) -> Re
                         *latest = Some(write);
                         return Ok(event);
                     }
-                    None => server.refuse(network, &write),
+                    None => server.turn_down(network, &write),
                 }
             }
             ServerEvent::OwnerLeft { entity, client, outcome } => {
@@ -135,7 +135,7 @@ pub unsafe extern "C" fn nc_world_refuse(service: *mut NcService) -> NcStatus {
         let write = write
             .take()
             .ok_or_else(|| NcStatus::InvalidState.because("the latest event is no proposal"))?;
-        server.refuse(&mut service.network, &write);
+        server.turn_down(&mut service.network, &write);
         Ok(())
     })
 }
@@ -151,6 +151,9 @@ pub unsafe extern "C" fn nc_world_emit(
 ) -> NcStatus {
     with(service, |Service { network, systems, definitions, scratch, .. }| {
         let event = definitions.message(message)?.outgoing(value, size, scratch)?;
-        Ok(systems.world.get()?.server.emit(network, entity(source)?, &event)?)
+        match systems.worker() {
+            Some(worker) => Ok(worker.emit(entity(source)?, &event)?),
+            None => Ok(systems.world.get()?.server.emit(network, entity(source)?, &event)?),
+        }
     })
 }

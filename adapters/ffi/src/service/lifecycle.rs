@@ -95,8 +95,12 @@ pub unsafe extern "C" fn nc_next_tick(
 ) -> NcStatus {
     with(service, |service| {
         let (has_begun, tick) = (output(has_begun, "has_begun")?, output(tick, "tick")?);
-        has_begun.write(service.network.next_tick().is_some().into());
-        tick.write(service.network.tick().map_or(0, Tick::get));
+        let next = match service.systems.node() {
+            Some(node) => node.next_tick(&mut service.network)?,
+            None => service.network.next_tick(),
+        };
+        has_begun.write(next.is_some().into());
+        tick.write(service.tick().map_or(0, Tick::get));
         Ok(())
     })
 }
@@ -105,6 +109,9 @@ pub unsafe extern "C" fn nc_next_tick(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_advance_tick(service: *mut NcService, out: *mut u32) -> NcStatus {
     answer(service, out, |service| {
+        if service.systems.node().is_some() {
+            return Err(NcStatus::InvalidState.because("a mesh has a clock of its own"));
+        }
         let tick = service.network.advance_tick();
         tick.map(Tick::get).ok_or_else(|| NcStatus::InvalidState.because("no server is running"))
     })

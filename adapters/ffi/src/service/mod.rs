@@ -13,7 +13,7 @@ use std::time::Duration;
 use bumpalo::Bump;
 use netcore::character::Riders;
 use netcore::connection::ConnectionConfig;
-use netcore::{ClientId, Instant, NetworkService, Party};
+use netcore::{ClientId, Instant, NetworkService, Party, Tick};
 
 pub use config::*;
 pub use event::*;
@@ -52,6 +52,12 @@ pub(crate) struct Service {
     features: u32,
     /// Dropped last, because the others borrow its names.
     pub(crate) definitions: Definitions,
+}
+
+impl Service {
+    pub(crate) fn tick(&mut self) -> Option<Tick> {
+        self.systems.worker().map_or(&*self.network, |worker| worker.network()).tick()
+    }
 }
 
 pub(crate) fn instant(now_ns: u64) -> Instant {
@@ -116,6 +122,7 @@ pub unsafe extern "C" fn nc_service_destroy(service: *mut NcService) -> NcStatus
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_receive(service: *mut NcService, now_ns: u64) -> NcStatus {
     with(service, |service| {
+        service.systems.node().into_iter().for_each(|node| node.receive(instant(now_ns)));
         service.network.receive(instant(now_ns));
         Ok(())
     })
@@ -125,6 +132,7 @@ pub unsafe extern "C" fn nc_receive(service: *mut NcService, now_ns: u64) -> NcS
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_flush(service: *mut NcService, now_ns: u64) -> NcStatus {
     with(service, |service| {
+        service.systems.node().into_iter().for_each(|node| node.flush(instant(now_ns)));
         service.network.flush(instant(now_ns));
         Ok(())
     })

@@ -1,14 +1,16 @@
 //! What a game may enable on a service.
 
+use std::convert::Infallible;
 use std::ops::{Deref, DerefMut};
 
-use netcore::Side;
 use netcore::city::{CityClient, CityServer};
-use netcore::prediction::{PredictionClient, PredictionServer};
+use netcore::prediction::{PredictionClient, PredictionServer, Step};
 use netcore::replication::{ReplicationClient, ReplicationServer};
+use netcore::{Network, Side};
 
 use crate::NcStatus;
 use crate::city::Sounds;
+use crate::mesh::Node;
 use crate::replication::{Display, World};
 use crate::status::Result;
 
@@ -24,19 +26,37 @@ pub(crate) struct Systems {
     pub(crate) stepping: Option<Side>,
 }
 
-/// These reach prediction whether it stands alone or a city holds it.
+/// These reach prediction whether it stands alone, or a city or a worker holds it.
 impl Systems {
     pub(crate) fn any_input(&mut self) -> Result<&mut PredictionServer> {
         match &mut self.world.get()?.server {
             Held::InCity(city) => Ok(city.prediction_mut()),
+            Held::InMesh(node) => Ok(node.worker()?.prediction().0),
             Held::Alone(_) => self.input.get(),
+        }
+    }
+
+    /// A city steps by itself, and says who controls what.
+    pub(crate) fn input_and_world(
+        &mut self,
+    ) -> Result<(&mut PredictionServer, &mut ReplicationServer)> {
+        match &mut self.world.get()?.server {
+            Held::InMesh(node) => Ok(node.worker()?.prediction()),
+            world => Ok((self.input.get()?, world)),
+        }
+    }
+
+    pub(crate) fn server_step(&mut self, network: &Network) -> Result<Step<'_>> {
+        match &mut self.world.get()?.server {
+            Held::InMesh(node) => Ok(node.worker()?.step()?),
+            world => Ok(self.input.get()?.step(network, world)?),
         }
     }
 
     pub(crate) fn any_prediction(&mut self) -> Result<&mut PredictionClient> {
         match &mut self.display.get()?.client {
             Held::InCity(city) => Ok(city.prediction_mut()),
-            Held::Alone(_) => self.prediction.get(),
+            _ => self.prediction.get(),
         }
     }
 
@@ -45,7 +65,7 @@ impl Systems {
     ) -> Result<(&PredictionClient, &ReplicationClient)> {
         match &self.display.get()?.client {
             Held::InCity(city) => Ok((city.prediction(), city.replication())),
-            Held::Alone(display) => Ok((self.prediction.get()?, display)),
+            display => Ok((self.prediction.get()?, display)),
         }
     }
 }
@@ -72,6 +92,10 @@ impl<T: System> Part<T> {
         self.0.as_mut().ok_or_else(missing)
     }
 
+    pub(crate) fn present(&mut self) -> Option<&mut T> {
+        self.0.as_mut()
+    }
+
     /// For a module, which is added only together with its system.
     pub(crate) fn enabled(&mut self) -> &mut T {
         self.0.as_mut().expect("a module's system is enabled")
@@ -88,31 +112,37 @@ impl<T: System> Part<T> {
     }
 }
 
-/// One side of replication, by itself or beneath a city.
-pub(crate) enum Held<T, City> {
+/// One side of replication, by itself, beneath a city, or in a mesh.
+pub(crate) enum Held<T, City, Node = Infallible> {
     Alone(T),
     InCity(Box<City>),
+    InMesh(Box<Node>),
 }
 
-impl<T, City> Held<T, City> {
+impl<T, City, Node> Held<T, City, Node> {
+    pub(crate) fn node(&mut self) -> Option<&mut Node> {
+        if let Self::InMesh(node) = self { Some(node) } else { None }
+    }
+
     pub(crate) fn alone(&mut self) -> Result<&mut T> {
         match self {
             Self::Alone(replication) => Ok(replication),
             Self::InCity(_) => Err(NcStatus::InvalidState.because("the city does this by itself")),
+            Self::InMesh(_) => Err(NcStatus::InvalidState.because("the mesh does this by itself")),
         }
     }
 
     pub(crate) fn city(&mut self) -> Result<&mut City> {
         match self {
             Self::InCity(city) => Ok(city),
-            Self::Alone(_) => Err(NcStatus::InvalidState.because("no city is enabled")),
+            _ => Err(NcStatus::InvalidState.because("no city is enabled")),
         }
     }
 }
 
 macro_rules! dereferences {
-    ($($replication:ty, $city:ty;)*) => {$(
-        impl Deref for Held<$replication, $city> {
+    ($($replication:ty, $city:ty, $mesh:ty, $node:ident => $shared:expr, $exclusive:expr;)*) => {$(
+        impl Deref for Held<$replication, $city, $mesh> {
             type Target = $replication;
 
             #[inline]
@@ -120,22 +150,24 @@ macro_rules! dereferences {
                 match self {
                     Self::Alone(replication) => replication,
                     Self::InCity(city) => city.replication(),
+                    Self::InMesh($node) => $shared,
                 }
             }
         }
 
-        impl DerefMut for Held<$replication, $city> {
+        impl DerefMut for Held<$replication, $city, $mesh> {
             #[inline]
             fn deref_mut(&mut self) -> &mut $replication {
                 match self {
                     Self::Alone(replication) => replication,
                     Self::InCity(city) => city.replication_mut(),
+                    Self::InMesh($node) => $exclusive,
                 }
             }
         }
     )*};
 }
 dereferences! {
-    ReplicationServer, CityServer;
-    ReplicationClient, CityClient;
+    ReplicationServer, CityServer, Node, node => node.replication(), node.replication_mut();
+    ReplicationClient, CityClient, Infallible, never => match **never {}, match **never {};
 }

@@ -18,6 +18,7 @@ int main(void) {
     RUN(test_characters);
     RUN(test_hits);
     RUN(test_city);
+    RUN(test_mesh);
     RUN(test_rust_peer);
     return 0;
 }

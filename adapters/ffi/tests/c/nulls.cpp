@@ -12,6 +12,7 @@ namespace {
 int failures = 0;
 NcProtocol *protocol;
 NcService *service;
+NcMesh *mesh;
 
 void expect(bool holds, const std::string &name, const char *what) {
     if (!holds) {
@@ -37,6 +38,8 @@ template <typename Type> Type beside_a_handle() {
         return service;
     else if constexpr (std::is_same_v<Type, NcProtocol *>)
         return protocol;
+    else if constexpr (std::is_same_v<Type, NcMesh *>)
+        return mesh;
     else if constexpr (std::is_pointer_v<Type>)
         return nullptr;
     else
@@ -58,6 +61,8 @@ int main() {
     expect(nc_protocol_create(&protocol) == NC_STATUS_OK, "the protocol", "is made");
     expect(nc_service_create(protocol, nullptr, &service) == NC_STATUS_OK, "the service",
            "is made");
+    const NcKey secret{};
+    expect(nc_mesh_create(&secret, nullptr, &mesh) == NC_STATUS_OK, "the mesh", "is made");
     int count = 0;
     // The first round enables the systems, so that the second reaches into them.
     for (int round = 0; round < 2; round++) {
@@ -65,6 +70,7 @@ int main() {
 #include "functions.inc"
     }
     expect(count > 2 * 80, "the list of functions", "is whole");
+    nc_mesh_destroy(mesh);
     nc_service_destroy(service);
     nc_protocol_destroy(protocol);
     return failures == 0 ? 0 : 1;

@@ -56,10 +56,14 @@ impl Worker {
 
     /// As [`private`](Self::private), still encoded.
     pub fn private_bytes(&self, entity: EntityId, component: ComponentId) -> Option<&[u8]> {
+        self.private_chunks(entity).find(|chunk| chunk.0 == component).map(|chunk| chunk.1)
+    }
+
+    /// All of an entity's chunks, for a game that passes on those that it does not know.
+    pub fn private_chunks(&self, entity: EntityId) -> impl Iterator<Item = (ComponentId, &[u8])> {
         let Arrivals { private, bytes, .. } = &self.term.arrivals;
-        chunks(&bytes[private.get(&entity)?.clone()])
-            .find(|chunk| chunk.0 == component.0)
-            .map(|chunk| chunk.1)
+        let run = &bytes[private.get(&entity).cloned().unwrap_or_default()];
+        chunks(run).map(|(id, bytes)| (ComponentId(id), bytes))
     }
 }
 

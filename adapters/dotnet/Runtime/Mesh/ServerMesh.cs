@@ -1,0 +1,62 @@
+#nullable enable
+using System;
+
+namespace Netcore
+{
+    public sealed partial class MeshConfig
+    {
+        /// <summary>How each node replicates.</summary>
+        public WorldConfig World { get; set; } = new WorldConfig();
+
+        /// <summary>How each node takes input.</summary>
+        public InputConfig Input { get; set; } = new InputConfig();
+    }
+
+    /// <summary>
+    /// One world on several server processes: its secret, settings, containers and directory. Build the same in every process,
+    /// and make services its nodes with <see cref="NetworkService.AddWorker"/> and <see cref="NetworkService.AddGateway"/>.
+    /// </summary>
+    public sealed unsafe partial class ServerMesh : IDisposable
+    {
+        /// <summary>One without containers, whose directory is in memory. No client may have the secret.</summary>
+        public ServerMesh(NetKey secret, MeshConfig? config = null)
+        {
+            config ??= new MeshConfig();
+            (NcMeshConfig raw, NcWorldConfig world, NcInputConfig input) = (config.Raw, config.World.Raw, config.Input.Raw);
+            raw.World = &world;
+            raw.Input = &input;
+            IntPtr address;
+            Native.nc_mesh_create(&secret, &raw, &address).Check();
+            Handle = new MeshHandle(address);
+        }
+
+        internal MeshHandle Handle { get; }
+
+        /// <summary>Makes the first regions: a box cut into cells along x and z, numbered from 0.</summary>
+        public ServerMesh AddGrid(Vec3 min, Vec3 max, uint columns, uint rows)
+        {
+            Native.nc_mesh_add_grid(Handle, (float*)&min, (float*)&max, columns, rows).Check();
+            return this;
+        }
+
+        /// <summary>Adds a region. What is in none belongs to the nearest.</summary>
+        public ServerMesh AddRegion(MeshRegion region)
+        {
+            Native.nc_mesh_add_regions(Handle, &region, 1).Check();
+            return this;
+        }
+
+        /// <summary>Gives every entity of one prefab a container in its own space. A rider inside becomes its child.</summary>
+        public ServerMesh AddCabin(ushort carrier, Vec3 min, Vec3 max, params ushort[] riders)
+        {
+            fixed (ushort* first = Native.NotNull(riders, nameof(riders)))
+            {
+                Native.nc_mesh_add_cabin(Handle, carrier, (float*)&min, (float*)&max, first, (nuint)riders.Length).Check();
+            }
+            return this;
+        }
+
+        /// <summary>Frees it. Its nodes go on.</summary>
+        public void Dispose() => Handle.Dispose();
+    }
+}
