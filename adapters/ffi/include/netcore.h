@@ -410,6 +410,74 @@ typedef uint32_t NcLogLevel;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// What an event of a mesh is about.
+enum NcMeshEventKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Another node's entity is in this node's world now, as a read-only copy.
+    NC_MESH_EVENT_KIND_APPEARED,
+    // A copy is gone.
+    NC_MESH_EVENT_KIND_VANISHED,
+    // The entity is in `parent` now, or if that is 0, in `region`.
+    NC_MESH_EVENT_KIND_CONTAINER_CHANGED,
+    // Worker: it is the entity's authority from this tick on, and has its private data.
+    NC_MESH_EVENT_KIND_GAINED,
+    // Worker: the same, for an entity that comes from a dead worker's checkpoint.
+    NC_MESH_EVENT_KIND_RECOVERED,
+    // Worker: the entity has gone to `node`, and is a ghost here.
+    NC_MESH_EVENT_KIND_HANDED_OVER,
+    // Worker: spawn what `region` starts with. It comes once in a world's life.
+    NC_MESH_EVENT_KIND_POPULATE,
+    // Worker: `region` is leased to it.
+    NC_MESH_EVENT_KIND_REGION_GAINED,
+    // Worker: `region` is no longer leased to it.
+    NC_MESH_EVENT_KIND_REGION_LOST,
+    // Worker: its lease ran out, so its world is empty now, and it joins again as a new node.
+    NC_MESH_EVENT_KIND_EXPELLED,
+    // Worker: the client is connected to one of the gateways.
+    NC_MESH_EVENT_KIND_CLIENT_JOINED,
+    // Worker: spawn the client's player. Only one worker is asked.
+    NC_MESH_EVENT_KIND_GREET,
+    // Worker: the client has left.
+    NC_MESH_EVENT_KIND_CLIENT_LEFT,
+    // Worker: a dead worker's checkpoint cannot be read. The log says why.
+    NC_MESH_EVENT_KIND_RECOVERY_FAILED,
+    // Gateway: a crash took the entity, which `client` owned if that is not 0.
+    NC_MESH_EVENT_KIND_LOST,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcMeshEventKind NcMeshEventKind;
+#else
+typedef uint32_t NcMeshEventKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// Where a node stands with the directory.
+enum NcNodeState
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // It has no lease yet.
+    NC_NODE_STATE_JOINING,
+    // It holds a lease.
+    NC_NODE_STATE_ACTIVE,
+    // Its lease may have run out. A worker does not tick until it knows; a gateway carries on.
+    NC_NODE_STATE_SUSPENDED,
+    // It has drained, and may be destroyed.
+    NC_NODE_STATE_LEFT,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum NcNodeState NcNodeState;
+#else
+typedef uint32_t NcNodeState;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // What an event of prediction is about.
 enum NcPredictionEventKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -921,6 +989,11 @@ typedef struct NcJobs NcJobs;
 // Joins one server and any number of clients without a socket.
 typedef struct NcMemoryNetwork NcMemoryNetwork;
 
+// A mesh's secret, settings, containers and directory, from which services become its nodes.
+//
+// Until `nc_mesh_use_etcd`, the directory is in memory, and serves only the nodes made from this handle.
+typedef struct NcMesh NcMesh;
+
 // What both sides must agree on. Build it in one function that both call, in any order.
 typedef struct NcProtocol NcProtocol;
 
@@ -1337,7 +1410,7 @@ typedef struct NcInputConfig {
     uint32_t buffer_ticks;
     // How long the newest input stands in for missing ones. Default: 250.
     uint32_t repeat_ms;
-    // How many packets of input a client may send for each tick. Default: 2.
+    // How many packets of input a client may send for each tick. Default: 4.
     uint32_t max_packets_per_tick;
 } NcInputConfig;
 
@@ -1709,6 +1782,122 @@ typedef struct NcTicketKey {
 
 // Gets one line, on the thread whose call logs it. It must not call `nc_set_log_callback`.
 typedef void (*NcLogCallback)(void *user, NcLogLevel level, const char *line);
+
+// Something that happened on a worker or a gateway.
+typedef struct NcMeshEvent {
+    // What it is about.
+    NcMeshEventKind kind;
+    // A region.
+    uint32_t region;
+    // An entity.
+    uint64_t entity;
+    // Its container, if that is an entity.
+    uint64_t parent;
+    // A client.
+    uint64_t client;
+    // A worker.
+    uint32_t node;
+} NcMeshEvent;
+
+// A node's state, and what it has done so far.
+typedef struct NcNodeInfo {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // Where it stands.
+    NcNodeState state;
+    // Its number while it is a member, or 0.
+    uint32_t node;
+    // Whether a gateway hears every worker, and no entity waits to be recovered or taken over.
+    uint8_t is_whole;
+    // Entities that it has handed to other workers.
+    uint64_t handovers_sent;
+    // Entities that it has been handed.
+    uint64_t handovers_received;
+    // Entities that it has brought back from checkpoints.
+    uint64_t recovered;
+    // Checkpoints that the directory has taken.
+    uint64_t checkpoints;
+    // Records, calls and inputs that were dropped for a stale epoch.
+    uint64_t stale_messages;
+    // Calls and inputs that ran out of hops, of room, or of a connection.
+    uint64_t dropped_messages;
+    // Ticks that began without a worker's frame, after waiting for it.
+    uint64_t late_ticks;
+    // Connections to other nodes that have ended.
+    uint64_t lost_links;
+} NcNodeInfo;
+
+// Who and where an entity is. For one that is not there, all is zero.
+typedef struct NcIdentity {
+    // Its id, which is the same on every node and client.
+    uint64_t entity;
+    // The client that owns it, or 0.
+    uint64_t owner;
+    // Rises with every change of its authority.
+    uint64_t epoch;
+    // Its container, if that is an entity.
+    uint64_t parent;
+    // Its container, if not.
+    uint32_t region;
+    // The worker that simulates it.
+    uint32_t authority;
+    // In metres a second, in the space of its pose.
+    float velocity[3];
+    // Its kind.
+    uint16_t prefab;
+    // Whether whoever plays it is a bot.
+    uint8_t is_bot;
+    // Whether no client's input drives it.
+    uint8_t is_server_driven;
+} NcIdentity;
+
+// A mesh's settings, which must be the same in every process. Start from `nc_mesh_config_default`.
+typedef struct NcMeshConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // The rate of the clock that all nodes share. Default: 20.
+    uint32_t tick_rate_hz;
+    // How far past a border an entity goes before it changes regions. Default: 2.
+    float handover_margin_m;
+    // How near to a region an entity must be for its worker to have a ghost. Default: 30.
+    float ghost_margin_m;
+    // How long a node that is cut off from the directory counts as alive. Default: 3,000.
+    uint32_t lease_ms;
+    // How often a worker saves its entities. Default: 1,000.
+    uint32_t checkpoint_interval_ms;
+    // How long a tick waits for a worker's previous one. Default: 100.
+    uint32_t patience_ms;
+    // How many workers must be there before a new world's regions are dealt out. Default: 1.
+    uint32_t min_workers;
+    // How often regions may move from busy workers to idle ones, or 0 for never. Default: 10,000.
+    uint32_t balance_interval_ms;
+    // How long a client counts as connected once its gateway is out of reach. Default: 10,000.
+    uint32_t client_grace_ms;
+    // The Unix time when the game's clock read 0. Default: that of `nc_now_ns`.
+    uint64_t unix_time_at_origin_ns;
+    // How each node replicates, or null.
+    const struct NcWorldConfig *world;
+    // How each node takes input, or null.
+    const struct NcInputConfig *input;
+    // How often a call or an input may be forwarded after its entity. Default: 4.
+    uint8_t max_hops;
+} NcMeshConfig;
+
+// A fixed container, which is leased to one worker at a time.
+typedef struct NcRegion {
+    // Its number.
+    uint32_t id;
+    // The room that it is in.
+    uint32_t room;
+    // Its lowest corner, which may be infinite.
+    float min[3];
+    // Its highest.
+    float max[3];
+    // The region that it is carved out of, which is added first.
+    uint32_t outer_region;
+    // Whether it has one.
+    uint8_t is_nested;
+} NcRegion;
 
 // Where a character is and how it moves. Others get its place from its pose.
 typedef struct NcCharacter {
@@ -2912,6 +3101,130 @@ NcStatus nc_ticket_seal(const struct NcTicket *ticket,
 //
 // Once it returns, the earlier callback is no longer running and is never called again.
 NcStatus nc_set_log_callback(NcLogCallback callback, void *user, NcLogLevel level);
+
+// Takes as many events as there is room for. At the start of each tick, call it until `count` is 0.
+NcStatus nc_mesh_poll(struct NcService *service,
+                      struct NcMeshEvent *out,
+                      size_t capacity,
+                      size_t *count);
+
+// Makes a service, which is never started, a worker with a world and input of its own.
+//
+// It listens for other nodes on UDP at `address`. They dial `public_address`, or with null where it is bound.
+// In each tick of `nc_next_tick`, poll `nc_mesh_poll` and `nc_world_poll`, step, and call `nc_world_send`.
+NcStatus nc_worker_enable(struct NcService *service,
+                          struct NcMesh *mesh,
+                          const char *address,
+                          const char *public_address);
+
+// Makes a stopped service a gateway, whose world is a copy of the workers'. Then start it as any server.
+//
+// In each tick of `nc_next_tick`, poll `nc_mesh_poll`, say who sees what, and call `nc_world_send`.
+NcStatus nc_gateway_enable(struct NcService *service,
+                           struct NcMesh *mesh);
+
+// Fills a struct of `size` bytes with a node's state. If the node has given up, this fails with the reason.
+NcStatus nc_mesh_info(struct NcService *service,
+                      struct NcNodeInfo *out,
+                      size_t size);
+
+// Says who and where each entity is, be it a copy or not.
+NcStatus nc_mesh_identities(struct NcService *service,
+                            const uint64_t *entities,
+                            size_t count,
+                            struct NcIdentity *out);
+
+// Calls on an entity's authority, whose `nc_world_poll` gives it at most once, from client 0.
+NcStatus nc_mesh_call(struct NcService *service,
+                      uint64_t target,
+                      uint32_t message,
+                      const void *value,
+                      size_t size);
+
+// Asks one worker to greet a client, as is done when it connects.
+NcStatus nc_gateway_greet(struct NcService *service, uint64_t client);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_mesh_config_default(struct NcMeshConfig *out, size_t size);
+
+// Makes a mesh without containers. Its nodes share `secret`, which no client may have. `config` may be null.
+NcStatus nc_mesh_create(const struct NcKey *secret,
+                        const struct NcMeshConfig *config,
+                        struct NcMesh **out);
+
+// Frees a mesh, or with null nothing. Its nodes go on.
+NcStatus nc_mesh_destroy(struct NcMesh *mesh);
+
+// Makes a mesh's first regions: a box cut into cells along the two level axes, numbered from 0.
+NcStatus nc_mesh_add_grid(struct NcMesh *mesh,
+                          const float *min,
+                          const float *max,
+                          uint32_t columns,
+                          uint32_t rows);
+
+// Adds regions. What is in none belongs to the nearest.
+NcStatus nc_mesh_add_regions(struct NcMesh *mesh, const struct NcRegion *regions, size_t count);
+
+// Gives every entity of the prefab `carrier` a container in its own space. A rider inside becomes its child.
+NcStatus nc_mesh_add_cabin(struct NcMesh *mesh,
+                           uint16_t carrier,
+                           const float *min,
+                           const float *max,
+                           const uint16_t *riders,
+                           size_t count);
+
+// Lists the entities of which it is the authority. `nc_world_entities` lists the ghosts too.
+NcStatus nc_worker_entities(struct NcService *service,
+                            uint64_t *out,
+                            size_t capacity,
+                            size_t *count);
+
+// Keeps `size` bytes for each entity under the game's number `chunk`. They go, as they are, with handovers and into checkpoints.
+NcStatus nc_worker_set_private(struct NcService *service,
+                               uint32_t chunk,
+                               const uint64_t *entities,
+                               size_t count,
+                               const void *values,
+                               size_t size);
+
+// Reads each entity's chunk, cut or filled with zeros to `size` bytes. Unless it is null, `sizes` gets the true sizes, and 0 for none.
+NcStatus nc_worker_get_private(struct NcService *service,
+                               uint32_t chunk,
+                               const uint64_t *entities,
+                               size_t count,
+                               void *values,
+                               size_t size,
+                               uint32_t *sizes);
+
+// Marks entities as bots', or not.
+NcStatus nc_worker_set_bot(struct NcService *service,
+                           const uint64_t *entities,
+                           size_t count,
+                           uint8_t is_bot);
+
+// Sends a message, with this tick, to a client of any gateway, or with 0 to them all.
+NcStatus nc_worker_send(struct NcService *service,
+                        uint64_t client,
+                        uint32_t message,
+                        const void *value,
+                        size_t size);
+
+// Copies what a client of any gateway gave as its join data.
+NcStatus nc_worker_join_data(struct NcService *service,
+                             uint64_t client,
+                             uint8_t *out,
+                             size_t capacity,
+                             size_t *count);
+
+// Gives the account in a client's ticket, or 0 if its gateway demands none.
+NcStatus nc_worker_account(struct NcService *service, uint64_t client, uint64_t *out);
+
+// Says how busy it is, in a measure that all workers share. Without it, its load is the number of its entities.
+NcStatus nc_worker_set_load(struct NcService *service,
+                            float load);
+
+// Gives up its regions and entities. Keep the frames going until its state is `NC_NODE_STATE_LEFT`.
+NcStatus nc_worker_drain(struct NcService *service);
 
 // Packs `count` quaternions, of four floats each: x, y, z, w. Any input gives a valid rotation.
 NcStatus nc_pack_rotations(const float *quaternions, size_t count, uint32_t *out);

@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod measure;
+mod meshing;
 mod ours;
 #[cfg(feature = "peer")]
 mod peer;
@@ -57,6 +58,7 @@ enum Part {
     Time,
     Scale,
     Threads,
+    Mesh,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -74,6 +76,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if wants(Part::Threads) {
         scaling::threads(&script)?;
+    }
+    if wants(Part::Mesh) {
+        meshing::workers()?;
     }
     Ok(())
 }

@@ -192,7 +192,7 @@ namespace Netcore
         /// <summary>How long the newest input stands in for missing ones. Default: 250.</summary>
         public uint RepeatMs { get => Raw.RepeatMs; set => Raw.RepeatMs = value; }
 
-        /// <summary>How many packets of input a client may send for each tick. Default: 2.</summary>
+        /// <summary>How many packets of input a client may send for each tick. Default: 4.</summary>
         public uint MaxPacketsPerTick { get => Raw.MaxPacketsPerTick; set => Raw.MaxPacketsPerTick = value; }
     }
 
@@ -290,6 +290,54 @@ namespace Netcore
 
         /// <summary>While this many damage events wait, no attack that does damage is run. Default: 16,384.</summary>
         public uint MaxDamageEvents { get => Raw.MaxDamageEvents; set => Raw.MaxDamageEvents = value; }
+    }
+
+    /// <summary>A mesh's settings, which must be the same in every process.</summary>
+    public sealed unsafe partial class MeshConfig
+    {
+        internal NcMeshConfig Raw;
+
+        /// <summary>Starts from the defaults.</summary>
+        public MeshConfig()
+        {
+            NcMeshConfig raw;
+            Native.Load();
+            Native.nc_mesh_config_default(&raw, (nuint)sizeof(NcMeshConfig)).Check();
+            Raw = raw;
+        }
+
+        /// <summary>The rate of the clock that all nodes share. Default: 20.</summary>
+        public uint TickRateHz { get => Raw.TickRateHz; set => Raw.TickRateHz = value; }
+
+        /// <summary>How far past a border an entity goes before it changes regions. Default: 2.</summary>
+        public float HandoverMarginMetres { get => Raw.HandoverMarginMetres; set => Raw.HandoverMarginMetres = value; }
+
+        /// <summary>How near to a region an entity must be for its worker to have a ghost. Default: 30.</summary>
+        public float GhostMarginMetres { get => Raw.GhostMarginMetres; set => Raw.GhostMarginMetres = value; }
+
+        /// <summary>How long a node that is cut off from the directory counts as alive. Default: 3,000.</summary>
+        public uint LeaseMs { get => Raw.LeaseMs; set => Raw.LeaseMs = value; }
+
+        /// <summary>How often a worker saves its entities. Default: 1,000.</summary>
+        public uint CheckpointIntervalMs { get => Raw.CheckpointIntervalMs; set => Raw.CheckpointIntervalMs = value; }
+
+        /// <summary>How long a tick waits for a worker's previous one. Default: 100.</summary>
+        public uint PatienceMs { get => Raw.PatienceMs; set => Raw.PatienceMs = value; }
+
+        /// <summary>How many workers must be there before a new world's regions are dealt out. Default: 1.</summary>
+        public uint MinWorkers { get => Raw.MinWorkers; set => Raw.MinWorkers = value; }
+
+        /// <summary>How often regions may move from busy workers to idle ones, or 0 for never. Default: 10,000.</summary>
+        public uint BalanceIntervalMs { get => Raw.BalanceIntervalMs; set => Raw.BalanceIntervalMs = value; }
+
+        /// <summary>How long a client counts as connected once its gateway is out of reach. Default: 10,000.</summary>
+        public uint ClientGraceMs { get => Raw.ClientGraceMs; set => Raw.ClientGraceMs = value; }
+
+        /// <summary>The Unix time when the game's clock read 0.</summary>
+        public ulong UnixTimeAtOriginNs { get => Raw.UnixTimeAtOriginNs; set => Raw.UnixTimeAtOriginNs = value; }
+
+        /// <summary>How often a call or an input may be forwarded after its entity. Default: 4.</summary>
+        public byte MaxHops { get => Raw.MaxHops; set => Raw.MaxHops = value; }
     }
 
     /// <summary>How such a camera moves. Both sides must use the same.</summary>

@@ -141,6 +141,54 @@ namespace Netcore
         Trace,
     }
 
+    /// <summary>What an event of a mesh is about.</summary>
+    public enum MeshEventKind : uint
+    {
+        /// <summary>Another node's entity is in this node's world now, as a read-only copy.</summary>
+        Appeared,
+        /// <summary>A copy is gone.</summary>
+        Vanished,
+        /// <summary>The entity is in <c>Parent</c> now, or if that is 0, in <c>Region</c>.</summary>
+        ContainerChanged,
+        /// <summary>Worker: it is the entity's authority from this tick on, and has its private data.</summary>
+        Gained,
+        /// <summary>Worker: the same, for an entity that comes from a dead worker's checkpoint.</summary>
+        Recovered,
+        /// <summary>Worker: the entity has gone to <c>Node</c>, and is a ghost here.</summary>
+        HandedOver,
+        /// <summary>Worker: spawn what <c>Region</c> starts with. It comes once in a world's life.</summary>
+        Populate,
+        /// <summary>Worker: <c>Region</c> is leased to it.</summary>
+        RegionGained,
+        /// <summary>Worker: <c>Region</c> is no longer leased to it.</summary>
+        RegionLost,
+        /// <summary>Worker: its lease ran out, so its world is empty now, and it joins again as a new node.</summary>
+        Expelled,
+        /// <summary>Worker: the client is connected to one of the gateways.</summary>
+        ClientJoined,
+        /// <summary>Worker: spawn the client's player. Only one worker is asked.</summary>
+        Greet,
+        /// <summary>Worker: the client has left.</summary>
+        ClientLeft,
+        /// <summary>Worker: a dead worker's checkpoint cannot be read. The log says why.</summary>
+        RecoveryFailed,
+        /// <summary>Gateway: a crash took the entity, which <c>Client</c> owned if that is not 0.</summary>
+        Lost,
+    }
+
+    /// <summary>Where a node stands with the directory.</summary>
+    public enum NodeState : uint
+    {
+        /// <summary>It has no lease yet.</summary>
+        Joining,
+        /// <summary>It holds a lease.</summary>
+        Active,
+        /// <summary>Its lease may have run out. A worker does not tick until it knows; a gateway carries on.</summary>
+        Suspended,
+        /// <summary>It has drained, and may be destroyed.</summary>
+        Left,
+    }
+
     /// <summary>What an event of prediction is about.</summary>
     internal enum NcPredictionEventKind : uint
     {

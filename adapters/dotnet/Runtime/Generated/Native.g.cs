@@ -290,6 +290,72 @@ namespace Netcore
         public static extern Status nc_set_log_callback(IntPtr callback, void* user, LogLevel level);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_poll(ServiceHandle service, MeshEvent* @out, nuint capacity, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_enable(ServiceHandle service, MeshHandle mesh, byte* address, byte* public_address);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_gateway_enable(ServiceHandle service, MeshHandle mesh);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_info(ServiceHandle service, NodeInfo* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_identities(ServiceHandle service, ulong* entities, nuint count, EntityIdentity* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_call(ServiceHandle service, ulong target, uint message, void* value, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_gateway_greet(ServiceHandle service, ulong client);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_config_default(NcMeshConfig* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_create(NetKey* secret, NcMeshConfig* config, IntPtr* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_destroy(IntPtr mesh);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_add_grid(MeshHandle mesh, float* min, float* max, uint columns, uint rows);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_add_regions(MeshHandle mesh, MeshRegion* regions, nuint count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_add_cabin(MeshHandle mesh, ushort carrier, float* min, float* max, ushort* riders, nuint count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_entities(ServiceHandle service, ulong* @out, nuint capacity, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_set_private(ServiceHandle service, uint chunk, ulong* entities, nuint count, void* values, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_get_private(ServiceHandle service, uint chunk, ulong* entities, nuint count, void* values, nuint size, uint* sizes);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_set_bot(ServiceHandle service, ulong* entities, nuint count, byte is_bot);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_send(ServiceHandle service, ulong client, uint message, void* value, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_join_data(ServiceHandle service, ulong client, byte* @out, nuint capacity, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_account(ServiceHandle service, ulong client, ulong* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_set_load(ServiceHandle service, float load);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_worker_drain(ServiceHandle service);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_pack_rotations(float* quaternions, nuint count, uint* @out);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

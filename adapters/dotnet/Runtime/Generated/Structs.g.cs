@@ -316,7 +316,7 @@ namespace Netcore
         public uint BufferTicks;
         /// <summary>How long the newest input stands in for missing ones. Default: 250.</summary>
         public uint RepeatMs;
-        /// <summary>How many packets of input a client may send for each tick. Default: 2.</summary>
+        /// <summary>How many packets of input a client may send for each tick. Default: 4.</summary>
         public uint MaxPacketsPerTick;
     }
 
@@ -698,6 +698,127 @@ namespace Netcore
         public uint Id;
         /// <summary>The secret.</summary>
         public NetKey Secret;
+    }
+
+    /// <summary>Something that happened on a worker or a gateway.</summary>
+    public unsafe partial struct MeshEvent
+    {
+        /// <summary>What it is about.</summary>
+        public MeshEventKind Kind;
+        /// <summary>A region.</summary>
+        public uint Region;
+        /// <summary>An entity.</summary>
+        public EntityId Entity;
+        /// <summary>Its container, if that is an entity.</summary>
+        public EntityId Parent;
+        /// <summary>A client.</summary>
+        public ClientId Client;
+        /// <summary>A worker.</summary>
+        public uint Node;
+    }
+
+    /// <summary>A node's state, and what it has done so far.</summary>
+    public unsafe partial struct NodeInfo
+    {
+        internal uint StructSize;
+        /// <summary>Where it stands.</summary>
+        public NodeState State;
+        /// <summary>Its number while it is a member, or 0.</summary>
+        public uint Node;
+        private byte _is_whole;
+        /// <summary>Whether a gateway hears every worker, and no entity waits to be recovered or taken over.</summary>
+        public bool IsWhole { readonly get => _is_whole != 0; set => _is_whole = value.ToByte(); }
+        /// <summary>Entities that it has handed to other workers.</summary>
+        public ulong HandoversSent;
+        /// <summary>Entities that it has been handed.</summary>
+        public ulong HandoversReceived;
+        /// <summary>Entities that it has brought back from checkpoints.</summary>
+        public ulong Recovered;
+        /// <summary>Checkpoints that the directory has taken.</summary>
+        public ulong Checkpoints;
+        /// <summary>Records, calls and inputs that were dropped for a stale epoch.</summary>
+        public ulong StaleMessages;
+        /// <summary>Calls and inputs that ran out of hops, of room, or of a connection.</summary>
+        public ulong DroppedMessages;
+        /// <summary>Ticks that began without a worker's frame, after waiting for it.</summary>
+        public ulong LateTicks;
+        /// <summary>Connections to other nodes that have ended.</summary>
+        public ulong LostLinks;
+    }
+
+    /// <summary>Who and where an entity is. For one that is not there, all is zero.</summary>
+    public unsafe partial struct EntityIdentity
+    {
+        /// <summary>Its id, which is the same on every node and client.</summary>
+        public EntityId Entity;
+        /// <summary>The client that owns it, or 0.</summary>
+        public ClientId Owner;
+        /// <summary>Rises with every change of its authority.</summary>
+        public ulong Epoch;
+        /// <summary>Its container, if that is an entity.</summary>
+        public EntityId Parent;
+        /// <summary>Its container, if not.</summary>
+        public uint Region;
+        /// <summary>The worker that simulates it.</summary>
+        public uint Authority;
+        /// <summary>In metres a second, in the space of its pose.</summary>
+        public Vec3 Velocity;
+        /// <summary>Its kind.</summary>
+        public ushort Prefab;
+        private byte _is_bot;
+        /// <summary>Whether whoever plays it is a bot.</summary>
+        public bool IsBot { readonly get => _is_bot != 0; set => _is_bot = value.ToByte(); }
+        private byte _is_server_driven;
+        /// <summary>Whether no client's input drives it.</summary>
+        public bool IsServerDriven { readonly get => _is_server_driven != 0; set => _is_server_driven = value.ToByte(); }
+    }
+
+    /// <summary>A mesh's settings, which must be the same in every process.</summary>
+    internal unsafe partial struct NcMeshConfig
+    {
+        internal uint StructSize;
+        /// <summary>The rate of the clock that all nodes share. Default: 20.</summary>
+        public uint TickRateHz;
+        /// <summary>How far past a border an entity goes before it changes regions. Default: 2.</summary>
+        public float HandoverMarginMetres;
+        /// <summary>How near to a region an entity must be for its worker to have a ghost. Default: 30.</summary>
+        public float GhostMarginMetres;
+        /// <summary>How long a node that is cut off from the directory counts as alive. Default: 3,000.</summary>
+        public uint LeaseMs;
+        /// <summary>How often a worker saves its entities. Default: 1,000.</summary>
+        public uint CheckpointIntervalMs;
+        /// <summary>How long a tick waits for a worker's previous one. Default: 100.</summary>
+        public uint PatienceMs;
+        /// <summary>How many workers must be there before a new world's regions are dealt out. Default: 1.</summary>
+        public uint MinWorkers;
+        /// <summary>How often regions may move from busy workers to idle ones, or 0 for never. Default: 10,000.</summary>
+        public uint BalanceIntervalMs;
+        /// <summary>How long a client counts as connected once its gateway is out of reach. Default: 10,000.</summary>
+        public uint ClientGraceMs;
+        /// <summary>The Unix time when the game's clock read 0.</summary>
+        public ulong UnixTimeAtOriginNs;
+        internal NcWorldConfig* World;
+        internal NcInputConfig* Input;
+        /// <summary>How often a call or an input may be forwarded after its entity. Default: 4.</summary>
+        public byte MaxHops;
+    }
+
+    /// <summary>A fixed container, which is leased to one worker at a time.</summary>
+    public unsafe partial struct MeshRegion
+    {
+        /// <summary>Its number.</summary>
+        public uint Id;
+        /// <summary>The room that it is in.</summary>
+        public uint Room;
+        /// <summary>Its lowest corner, which may be infinite.</summary>
+        public Vec3 Min;
+        /// <summary>Its highest.</summary>
+        public Vec3 Max;
+        /// <summary>The region that it is carved out of, which is added first.</summary>
+        public uint OuterRegion;
+        private byte _is_nested;
+        /// <summary>Whether it has one.</summary>
+        public bool IsNested { readonly get => _is_nested != 0; set => _is_nested = value.ToByte(); }
     }
 
     /// <summary>Where a character is and how it moves. Others get its place from its pose.</summary>
