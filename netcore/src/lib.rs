@@ -82,6 +82,10 @@ struct CaptureGuide;
 #[doc = include_str!("../../docs/lag-compensation.md")]
 struct LagCompensationGuide;
 
+#[cfg(all(doctest, feature = "mesh"))]
+#[doc = include_str!("../../docs/meshing.md")]
+struct MeshingGuide;
+
 #[cfg(all(doctest, feature = "prediction"))]
 #[doc = include_str!("../../docs/prediction.md")]
 struct PredictionGuide;

@@ -5,9 +5,10 @@ use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use netcore::Party;
 use netcore::prediction::PredictionEvent;
-use netcore::replication::{ClientEvent, ComponentId, EntityId, PrefabId, Replicated, Strategy};
+use netcore::replication::{
+    ClientEvent, ComponentId, EntityId, EntityMap, PrefabId, Replicated, Strategy,
+};
 
-use crate::directory::Directory;
 use crate::net::Halves;
 use crate::{LocalPlayer, Net, NetId, NetworkSet, Owned, Placement, Predicted, Replica};
 
@@ -51,7 +52,7 @@ impl Halves {
 struct Scene<'a> {
     world: &'a mut World,
     halves: &'a Halves,
-    replicas: &'a mut Directory,
+    replicas: &'a mut EntityMap<Entity>,
     refreshers: &'a Refreshers,
 }
 
@@ -65,7 +66,7 @@ fn show(world: &mut World) {
             let mut scene = Scene { world, halves, replicas, refreshers: &refreshers };
             for event in halves.display.events() {
                 if let ClientEvent::Event(id, payload) = event {
-                    let from = (Party::Server, scene.replicas.get(*id));
+                    let from = (Party::Server, scene.replicas.get(*id).copied());
                     mailboxes.deliver(scene.world, from, (payload.id(), payload.bytes()));
                 }
                 scene.take_shown(event);
@@ -138,7 +139,7 @@ impl Scene<'_> {
     }
 
     fn entity(&mut self, id: EntityId) -> Option<EntityWorldMut<'_>> {
-        self.world.get_entity_mut(self.replicas.get(id)?).ok()
+        self.world.get_entity_mut(self.replicas.get(id).copied()?).ok()
     }
 }
 
@@ -152,7 +153,7 @@ fn mark_if<T: Component>(entity: &mut EntityWorldMut<'_>, marker: T, is_wanted: 
 
 fn place(net: Res<Net>, mut placements: Query<&mut Placement>, mut commands: Commands) {
     net.halves.own.poses(&net.halves.display).for_each(|(id, pose)| {
-        let Some(entity) = net.replicas.get(id) else { return };
+        let Some(entity) = net.replicas.get(id).copied() else { return };
         match placements.get_mut(entity) {
             Ok(mut placement) => _ = placement.set_if_neq(pose.into()),
             // A child has no pose until its parent has come.

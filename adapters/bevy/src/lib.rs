@@ -9,7 +9,6 @@
 mod app;
 mod client;
 mod components;
-mod directory;
 mod messages;
 mod net;
 mod placement;

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use netcore::prediction::{PredictionClient, PredictionServer};
-use netcore::replication::{Replicated, ReplicationClient, ReplicationError, ReplicationServer};
+use netcore::replication::{
+    EntityMap, Replicated, ReplicationClient, ReplicationError, ReplicationServer,
+};
 use netcore::{ClientId, Instant, Message, Network, NetworkService, Side, State};
 
 use crate::NetId;
-use crate::directory::Directory;
 use crate::messages::Mailboxes;
 
 /// The service, and netcore's four halves. It is there once the app's plugins have finished.
@@ -20,8 +21,8 @@ pub struct Net {
     pub(crate) service: Mutex<NetworkService<Halves>>,
     pub(crate) halves: Halves,
     pub(crate) mailboxes: Mailboxes,
-    pub(crate) originals: Directory,
-    pub(crate) replicas: Directory,
+    pub(crate) originals: EntityMap<Entity>,
+    pub(crate) replicas: EntityMap<Entity>,
     /// Whose step is running.
     pub(crate) stepping: Option<Side>,
 }
@@ -81,12 +82,12 @@ impl Net {
 
     /// The server's Bevy entity for an id.
     pub fn original(&self, id: netcore::replication::EntityId) -> Option<Entity> {
-        self.originals.get(id)
+        self.originals.get(id).copied()
     }
 
     /// The client's Bevy entity for an id.
     pub fn replica(&self, id: netcore::replication::EntityId) -> Option<Entity> {
-        self.replicas.get(id)
+        self.replicas.get(id).copied()
     }
 
     pub(crate) fn split(&mut self) -> (&mut NetworkService<Halves>, &mut Halves) {

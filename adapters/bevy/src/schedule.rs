@@ -83,16 +83,18 @@ fn receive(world: &mut World) {
         while let Some(event) = halves.server.poll(service) {
             match event {
                 ServerEvent::Call { client, entity, payload } => {
-                    let from = (client.into(), originals.get(entity));
+                    let from = (client.into(), originals.get(entity).copied());
                     mailboxes.deliver(world, from, (payload.id(), payload.bytes()));
                 }
                 ServerEvent::OwnerWrite(write) => {
-                    let entity = originals.get(write.entity());
+                    let entity = originals.get(write.entity()).copied();
                     entity.map(|entity| world.write_message(Proposal { entity, write }));
                 }
                 ServerEvent::OwnerLeft { entity, .. } => {
-                    let found =
-                        originals.get(entity).and_then(|entity| world.get_entity_mut(entity).ok());
+                    let found = originals
+                        .get(entity)
+                        .copied()
+                        .and_then(|entity| world.get_entity_mut(entity).ok());
                     found.map(|mut entity| entity.remove::<crate::Owner>().id());
                 }
                 _ => {}

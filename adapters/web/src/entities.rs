@@ -19,8 +19,12 @@ impl Session {
         if let Game::Plain(display, _) = &mut self.game {
             display.update(&self.service);
         }
-        let passed = self.game.display().events().iter();
-        passed.filter_map(|event| events::of_display(event, &self.definitions)).collect()
+        let display = self.game.display();
+        display
+            .events()
+            .iter()
+            .filter_map(|event| events::of_display(event, display, &self.definitions))
+            .collect()
     }
 
     /// Hands every pose to `sink`, and returns the ids of the predicted spawns among them.
@@ -37,10 +41,9 @@ impl Session {
             None => self.poses.extend(display.poses()),
         }
         let mut table = self.scratch.table(&self.poses, sink);
-        table.integers(
-            "indices",
-            |(id, _)| if id.is_local() { u32::MAX } else { id.index() as u32 },
-        );
+        table.integers("indices", |(id, _)| {
+            display.index(*id).map_or(u32::MAX, |index| index as u32)
+        });
         table.floats("positions", |(_, pose)| pose.position);
         table.floats("yawsDegrees", |(_, pose)| [pose.rotation.to_yaw_degrees(up)]);
         table.floats("rotations", |(_, pose)| pose.rotation.to_quaternion(up));

@@ -2,7 +2,7 @@
 
 use netcore::connection::Rejection;
 use netcore::prediction::{Mismatch, PredictionEvent};
-use netcore::replication::{ClientEvent, ComponentId, EntityId, PrefabId};
+use netcore::replication::{ClientEvent, ComponentId, EntityId, PrefabId, ReplicationClient};
 use netcore::{DisconnectReason, Event};
 use wasm_bindgen::JsValue;
 
@@ -48,7 +48,11 @@ fn code_and_text(reason: &DisconnectReason) -> (&'static str, &str) {
     }
 }
 
-pub(crate) fn of_display(event: &ClientEvent, definitions: &Definitions) -> Option<JsValue> {
+pub(crate) fn of_display(
+    event: &ClientEvent,
+    display: &ReplicationClient,
+    definitions: &Definitions,
+) -> Option<JsValue> {
     let about = |kind: &str, entity: EntityId, component: Option<ComponentId>| {
         let key = component.and_then(|id| definitions.component_key(id));
         object! { kind: kind, id: entity.to_bits(), key: key }
@@ -64,7 +68,9 @@ pub(crate) fn of_display(event: &ClientEvent, definitions: &Definitions) -> Opti
         }
         ClientEvent::RoomEntered(room) => object! { kind: "room", room: room.get() },
         ClientEvent::Complete => object! { kind: "complete" },
-        ClientEvent::Spawned { entity, prefab, placement } => spawn(entity, prefab, placement),
+        ClientEvent::Spawned { entity, prefab, placement } => {
+            spawn((entity, display.index(entity)), prefab, placement)
+        }
         ClientEvent::Despawned { entity, .. } => about("despawn", entity, None),
         ClientEvent::ComponentAdded(entity, id) => about("add", entity, Some(id)),
         ClientEvent::ComponentChanged(entity, id) => about("change", entity, Some(id)),
@@ -82,11 +88,15 @@ pub(crate) fn of_display(event: &ClientEvent, definitions: &Definitions) -> Opti
     })
 }
 
-fn spawn(entity: EntityId, prefab: PrefabId, placement: Option<u64>) -> JsValue {
+fn spawn(
+    (entity, index): (EntityId, Option<usize>),
+    prefab: PrefabId,
+    placement: Option<u64>,
+) -> JsValue {
     object! {
         kind: "spawn",
         id: entity.to_bits(),
-        index: (!entity.is_local()).then(|| entity.index() as u32),
+        index: index.map(|index| index as u32),
         prefab: prefab.get(),
         placement: placement,
     }
@@ -98,7 +108,7 @@ pub(crate) fn of_prediction(event: &PredictionEvent) -> Option<JsValue> {
     };
     let differs = |kind, how: &Mismatch| about(kind, Some(how.entity), how.to_string().into());
     Some(match *event {
-        PredictionEvent::Spawned { entity, prefab } => spawn(entity, prefab, None),
+        PredictionEvent::Spawned { entity, prefab } => spawn((entity, None), prefab, None),
         PredictionEvent::Despawned(entity) => object! { kind: "despawn", id: entity.to_bits() },
         PredictionEvent::ControlChanged(entity) => about("control", entity, JsValue::UNDEFINED),
         PredictionEvent::Started(entity) => about("start", Some(entity), JsValue::UNDEFINED),

@@ -80,7 +80,8 @@ pub struct Cabin {
     pub carrier: PrefabId,
     /// Where it is, in the carrier's space. It must be finite.
     pub bounds: Bounds,
-    /// The prefabs that board by themselves. Any other needs `set_parent`.
+    /// The prefabs that board by themselves. Any other entity needs `set_parent`, and so does one
+    /// with a predicted component, since a step cannot move a child.
     pub riders: Vec<PrefabId>,
     /// How far outside a rider goes before it has left. Default: 0.5.
     pub margin_m: f32,
@@ -166,7 +167,7 @@ impl Atlas {
             cabin.bounds.is_valid() && cabin.margin_m >= 0.0 && cabin.reach_m().is_finite(),
             "a cabin must be a finite box, with a margin of zero or more",
         )?;
-        let is_first = self.cabins.iter().all(|other| other.carrier != cabin.carrier);
+        let is_first = self.cabin_of(cabin.carrier).is_none();
         MeshError::unless(is_first, "a prefab carries one cabin")?;
         self.cabins.push(cabin);
         Ok(self)
@@ -184,6 +185,10 @@ impl Atlas {
 
     pub(super) fn cabins(&self) -> &[Cabin] {
         &self.cabins
+    }
+
+    pub(super) fn cabin_of(&self, carrier: PrefabId) -> Option<&Cabin> {
+        self.cabins.iter().find(|cabin| cabin.carrier == carrier)
     }
 
     /// All that it says, for hashing.

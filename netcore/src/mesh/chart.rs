@@ -1,6 +1,6 @@
 //! An atlas's regions by their places in it, with what a tick asks of them worked out.
 
-use super::{Bounds, MeshConfig, Region};
+use super::{Bounds, Cabin, MeshConfig, Region};
 use crate::replication::RoomId;
 use crate::replication::server::meshed::Origin;
 
@@ -30,7 +30,9 @@ impl Chart {
             };
             regions.iter().map(of).collect()
         };
-        let reach_m = config.ghost_margin_m * GHOST_HYSTERESIS + config.handover_margin_m;
+        let cabin_m = config.atlas.cabins().iter().map(Cabin::reach_m).fold(0.0, f32::max);
+        let reach_m =
+            (config.ghost_margin_m + cabin_m) * GHOST_HYSTERESIS + config.handover_margin_m;
         // The point nearest to zero, so that subtracting it from a position inside rounds nothing.
         let origin = |Region { bounds, .. }: &Region| {
             std::array::from_fn(|axis| 0f32.clamp(bounds.min[axis], bounds.max[axis]) as i32)

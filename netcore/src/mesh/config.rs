@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use blake2::{Blake2s256, Digest};
+
 use super::{Atlas, Directory, MeshError};
 use crate::connection::{Seed, TicketKey};
 use crate::prediction::InputConfig;
@@ -14,12 +16,19 @@ use crate::wire::Layout;
 
 /// The secret by which nodes know each other. No client, and no back end that makes tickets, may have it.
 #[derive(Clone, Debug)]
-pub struct MeshKey(pub(super) TicketKey);
+pub struct MeshKey {
+    pub(super) tickets: TicketKey,
+    /// Tells keys apart, and says nothing of the secret.
+    check: u64,
+}
 
 impl MeshKey {
     /// The key with 32 random bytes as its secret.
-    pub const fn new(secret: [u8; 32]) -> Self {
-        Self(TicketKey::new(u32::from_be_bytes(*b"mesh"), secret))
+    pub fn new(secret: [u8; 32]) -> Self {
+        let hash =
+            Blake2s256::new().chain_update("netcore mesh key").chain_update(secret).finalize();
+        let check = u64::from_le_bytes(std::array::from_fn(|index| hash[index]));
+        Self { tickets: TicketKey::new(u32::from_be_bytes(*b"mesh"), secret), check }
     }
 }
 
@@ -103,11 +112,14 @@ impl MeshConfig {
         let numbers =
             floats.map(f32::to_bits).into_iter().chain([up as u32, self.tick_rate.hertz()]);
         let schemas = self.registry.components.iter().filter(|schema| !schema.optional);
-        let prefabs = self.registry.prefabs.iter();
+        let prefabs = self.registry.prefabs.iter().filter(|prefab| !prefab.optional);
         let layouts = schemas
             .map(|schema| schema.layout.with_number(schema.id.0.into()))
             .chain(prefabs.map(|prefab| prefab.layout().with_number(prefab.id.get().into())));
-        let settings = numbers.chain(self.atlas.numbers()).map(u64::from);
+        let settings = numbers
+            .chain(self.atlas.numbers())
+            .map(u64::from)
+            .chain([self.key.check, self.protocol.required_fingerprint()]);
         layouts
             .fold(settings.fold(Layout::named("mesh"), Layout::with_number), Layout::with)
             .to_bits()

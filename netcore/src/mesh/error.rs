@@ -15,7 +15,7 @@ pub enum MeshError {
     /// There is no connection to the node that the message must go to.
     #[error("{0} cannot be reached")]
     Unreachable(NodeId),
-    /// A running node has another atlas, registry, tick rate, tolerance or margin.
+    /// A running node has another key, atlas, registry, protocol, tick rate, tolerance or margin.
     #[error("{0} runs with other settings than this node")]
     Mismatch(NodeId),
     /// What the directory holds under this key is damaged, or was written by a later release.

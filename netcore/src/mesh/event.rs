@@ -74,7 +74,8 @@ pub enum MeshEvent {
     /// Worker: a dead worker's checkpoint cannot be read. It stays, and is tried again.
     RecoveryFailed(MeshError),
 
-    /// Gateway: a crash took an entity that no checkpoint had. Its owner may need [greeting](super::Gateway::greet) again.
+    /// Gateway: no worker has an entity any more. A crash took it, or it was despawned out of reach.
+    /// An owner who is left without a player may need [greeting](super::Gateway::greet) again.
     Lost {
         /// The entity, which has vanished.
         entity: EntityId,

@@ -42,7 +42,7 @@ pub(super) struct Frame<'a> {
 /// How far the handovers between two workers have got, by their numbers.
 #[derive(Wire, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Marks {
-    /// The sender has taken the receiver's up to here.
+    /// The sender has taken the receiver's up to here. To a gateway, it counts greetings.
     #[wire(varint)]
     pub(super) received: u64,
     /// Its checkpoint accounts for them up to here.

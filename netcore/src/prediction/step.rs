@@ -215,7 +215,7 @@ impl Step<'_> {
         if self.stage().is_predicted_spawn(by) {
             return Err(ReplicationError::Invalid("a predicted spawn cannot spawn in turn"));
         }
-        let local_id = EntityId::local(by.index(), key).expect("an index is a handle");
+        let local_id = EntityId::local(by.spawner_number(), key).expect("an index is a handle");
         self.stage_mut().spawn(prefab, by, local_id)
     }
 

@@ -53,6 +53,13 @@ impl EntityId {
             .filter(|_| handle >> HANDLE_BITS == 0)
     }
 
+    /// What stands for this entity in the [`local`](Self::local) ids of its spawns.
+    #[cfg(feature = "prediction")]
+    pub(crate) fn spawner_number(self) -> usize {
+        // Every worker of a mesh counts its handles from 0.
+        self.index() ^ usize::from(self.origin_and_generation().0 as u8) << (HANDLE_BITS - 8)
+    }
+
     /// The key that went into a [`local`](Self::local) id.
     #[cfg(feature = "prediction")]
     pub(crate) fn local_key(self) -> u16 {

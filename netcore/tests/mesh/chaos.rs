@@ -36,8 +36,8 @@ struct Oracle {
     lives: BTreeMap<EntityId, Life>,
     seen_epochs: BTreeMap<(usize, EntityId), Epoch>,
     pokes: BTreeSet<u32>,
-    /// For each player, the presses that no worker has applied.
-    open_jumps: BTreeMap<EntityId, u32>,
+    /// For each player, its count of presses at its last jump, and how many more may follow at once.
+    presses: BTreeMap<EntityId, (u16, u16)>,
     jumps: u32,
 }
 
@@ -48,6 +48,13 @@ impl Oracle {
         let life = Life { step: None, stepped_at: now, unsaved, is_despawned, is_in_doubt: false };
         let step = self.lives.insert(entity, life).and_then(|old| old.step);
         self.lives.get_mut(&entity).unwrap().step = step;
+    }
+
+    fn note_spawns(&mut self, host: &mut Host, now: Instant) {
+        for entity in std::mem::take(&mut host.garage.spawned) {
+            assert!(!self.lives.contains_key(&entity), "{entity} was minted twice");
+            self.note_deed(entity, host, false, now);
+        }
     }
 
     fn note_deaths(&mut self, rig: &Rig) {
@@ -72,12 +79,16 @@ impl Oracle {
                 _ => {}
             }
         }
-        for entity in std::mem::take(&mut host.garage.spawned) {
-            assert!(!self.lives.contains_key(&entity), "{entity} was minted twice");
-            self.note_deed(entity, host, false, now);
-        }
-        for player in host.garage.jumps.drain(..) {
-            let open = self.open_jumps.entry(player).or_default();
+        self.note_spawns(host, now);
+        for &(player, stick) in &host.garage.sticks {
+            // Presses that have piled up are applied in steps in a row, so a gap ends their credit.
+            let (seen, open) = self.presses.entry(player).or_default();
+            if !stick.jump {
+                *open = 0;
+                continue;
+            }
+            *open +=
+                stick.presses.saturating_sub(std::mem::replace(seen, stick.presses.max(*seen)));
             *open = open.checked_sub(1).expect("a press was applied twice");
             self.jumps += 1;
         }
@@ -149,6 +160,7 @@ struct Run {
     dice: Dice,
     last_poke: u32,
     is_churning: bool,
+    draining: Vec<usize>,
 }
 
 impl Run {
@@ -166,27 +178,25 @@ impl Run {
             rig.players[player].stick.push = [[40, 9], [-25, 30]][gate];
         }
         rig.wiring.board().directory_mishaps = 0.02;
+        let mut oracle = Oracle::default();
+        rig.hosts.iter_mut().for_each(|host| oracle.note_spawns(host, rig.now));
         Self {
             rig,
-            oracle: Oracle::default(),
+            oracle,
             dice: Dice::new(seed),
             last_poke: 0,
             is_churning: true,
+            draining: Vec::new(),
         }
     }
 
     /// From `mended_after` on, every entity must have an authority.
     fn play(&mut self, duration: Duration, mended_after: Duration) {
-        let Self { rig, oracle, dice, last_poke, is_churning } = self;
+        let Self { rig, oracle, dice, last_poke, is_churning, .. } = self;
         let start = rig.now;
         while rig.now - start < duration {
             for player in rig.players.iter_mut().filter(|_| dice.chance(0.01)) {
-                player.stick.jump = true;
-                *player
-                    .screen
-                    .own
-                    .controlled()
-                    .map_or(&mut 0, |own| oracle.open_jumps.entry(own).or_default()) += 1;
+                (player.stick.jump, player.stick.presses) = (true, player.stick.presses + 1);
             }
             let (now, mut has_ticked) = (rig.now, false);
             rig.frame_with(|index, host, tick| {
@@ -195,12 +205,17 @@ impl Run {
                     && oracle.lives.values().filter(|life| !life.is_despawned).count() < CARS
                 {
                     let pose = at(dice.within(SIDE_M).abs(), dice.within(SIDE_M).abs());
-                    host.garage.spawn(
+                    let car = host.garage.spawn(
                         &mut host.worker,
                         CAR,
                         pose,
                         [dice.within(150.0), dice.within(150.0)],
                     );
+                    if dice.chance(0.2) {
+                        let trailer = host.worker.world_mut().spawn(CAR).unwrap();
+                        host.worker.world_mut().set_parent(trailer, Some(car)).unwrap();
+                        host.garage.spawned.push(trailer);
+                    }
                 }
                 oracle.check_tick(index, host, tick, now);
                 let entities: Vec<_> = host.worker.world().entities().collect();
@@ -211,8 +226,9 @@ impl Run {
                 host.worker.call(dice.pick(&entities), &Poke(*last_poke)).ok();
                 let car = dice.pick(&entities);
                 if host.garage.courses.contains_key(&car) && dice.chance(0.1) {
+                    let family: Vec<_> = host.worker.world().children(car).chain([car]).collect();
                     host.worker.world_mut().despawn(car).unwrap();
-                    oracle.note_deed(car, host, true, now);
+                    family.into_iter().for_each(|member| oracle.note_deed(member, host, true, now));
                 } else {
                     host.worker.world_mut().set(car, &Paint(*last_poke)).ok();
                 }
@@ -249,6 +265,7 @@ impl Run {
             7 => rig.wiring.board().isolated.extend(machines),
             _ => {
                 rig.hosts[victim].worker.drain();
+                self.draining.push(victim);
                 rig.add_worker();
             }
         }
@@ -269,8 +286,9 @@ impl Run {
         self.rig.wiring.board().directory_mishaps = 0.0;
         self.play(MENDED_AFTER + secs(1), MENDED_AFTER);
         self.rig.wiring.board().directory_mishaps = 0.02;
-        // A press that was lost must not cover for a later one that is doubled.
-        self.oracle.open_jumps.values_mut().for_each(|open| *open = (*open).min(3));
+        for host in self.draining.drain(..).map(|index| &self.rig.hosts[index]) {
+            assert!(host.frozen_until.is_some() || host.worker.state() == NodeState::Left);
+        }
     }
 
     fn expect_clients_to_converge(&mut self) {
@@ -295,10 +313,13 @@ impl Run {
             assert_eq!(view.entities().collect::<BTreeSet<_>>(), living);
             for &entity in &living {
                 let world = rig.hosts[rig.authority(entity).unwrap()].worker.world();
-                assert_eq!(view.get::<Paint>(entity), world.get(entity));
+                assert_eq!(
+                    (view.get::<Paint>(entity), view.parent(entity)),
+                    (world.get(entity), world.parent(entity))
+                );
                 assert!(
                     distance(
-                        view.pose(entity).unwrap().position,
+                        view.local_pose(entity).unwrap().position,
                         world.pose(entity).unwrap().position
                     ) <= 0.11
                 );

@@ -29,6 +29,10 @@ fn a_late_joiner_is_served_from_the_gateways_copy_within_its_interest() {
         Some(cars[20])
     );
 
+    // Each worker counts its ids' own indices from 0.
+    let indices = cars.iter().filter_map(|&car| rig.players[viewer].screen.view.index(car));
+    assert_eq!(indices.collect::<std::collections::BTreeSet<_>>().len(), 40);
+
     let client = rig.client_id(viewer);
     rig.gates[0]
         .gateway

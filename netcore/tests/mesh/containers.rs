@@ -179,3 +179,19 @@ fn a_faulty_atlas_is_refused() {
     ));
     assert!(matches!(Atlas::grid([0.0; 2], [1e6; 2], [64, 65], Axis::Y), Err(MeshError::Full(_))));
 }
+
+#[test]
+fn a_carriers_margin_includes_its_cabin_and_a_predicted_rider_stays_free() {
+    let mut rig = Rig::halves();
+    let [bus, car] = [BUS, CAR].map(|prefab| rig.spawn(0, prefab, at(65.0, 50.0), [0.0; 2]));
+    let player = rig.add_client(0, Some([65, 50]), distant());
+    rig.run(secs(1));
+    assert_eq!(
+        [bus, car].map(|entity| rig.hosts[1].worker.world().is_spawned(entity)),
+        [true, false]
+    );
+    assert_eq!(
+        rig.hosts[0].worker.world().parent(rig.players[player].screen.own.controlled().unwrap()),
+        None
+    );
+}

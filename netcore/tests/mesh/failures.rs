@@ -280,3 +280,47 @@ fn a_checkpoint_of_a_later_format_is_reported_and_left_as_it_is() {
     rewrite(&rig, 1);
     rig.until(secs(6), |rig| rig.authority(car) == Some(0));
 }
+
+#[test]
+fn a_recovered_avatar_does_not_take_control_from_a_later_one_that_lives() {
+    for (later_host, is_later_kept) in [(0, true), (1, false)] {
+        let mut rig = Rig::halves();
+        let player = rig.add_client(0, Some([180, 50]), perfect());
+        let (client, first) =
+            (rig.client_id(player), rig.players[player].screen.own.controlled().unwrap());
+        rig.run(secs(2));
+        await_checkpoint(&mut rig, 1);
+        let (prediction, world) = rig.hosts[later_host].worker.prediction();
+        let later = world.spawn(game::PLAYER).unwrap();
+        world
+            .set(later, &Walker { place: [[20.0, 180.0][later_host], 50.0], ..Walker::default() })
+            .unwrap();
+        world.set_owner(later, Some(client)).unwrap();
+        prediction.set_control(world, client, Some(later)).unwrap();
+        rig.run(ms(400));
+        rig.crash(1);
+        rig.run(secs(6));
+        assert_eq!(
+            rig.players[player].screen.own.controlled(),
+            Some(if is_later_kept { later } else { first })
+        );
+    }
+}
+
+#[test]
+fn a_client_whose_greeter_has_just_died_is_greeted_once_by_another() {
+    let mut rig = Rig::halves();
+    rig.crash(1);
+    // The workers take turns, so one of the two goes to the dead.
+    let players = [(); 2].map(|()| rig.dial(0, Some([20, 50]), perfect()));
+    rig.run(secs(1));
+    let playing = |rig: &Rig| {
+        players
+            .iter()
+            .filter(|&&player| rig.players[player].screen.own.controlled().is_some())
+            .count()
+    };
+    assert_eq!(playing(&rig), 1);
+    rig.run(secs(6));
+    assert_eq!((playing(&rig), rig.hosts[0].worker.world().entity_count()), (2, 2));
+}

@@ -34,6 +34,8 @@ pub(crate) struct Stick {
     pub(crate) jump: bool,
     #[replicated(press)]
     pub(crate) throw: bool,
+    /// How many jumps the player has asked for so far.
+    pub(crate) presses: u16,
 }
 
 #[derive(Replicated, Clone, Copy, Debug, Default, PartialEq)]
@@ -109,7 +111,11 @@ pub(crate) fn protocol() -> Protocol {
 pub(crate) fn config(cells: [u32; 2]) -> MeshConfig {
     let mut atlas = Atlas::grid([0.0; 2], [SIDE_M; 2], cells, Axis::Y).unwrap();
     atlas
-        .add_cabin(Cabin::new(BUS, Bounds::new([-2.0, -1.0, -6.0], [2.0, 3.0, 6.0]), [PASSENGER]))
+        .add_cabin(Cabin::new(
+            BUS,
+            Bounds::new([-2.0, -1.0, -6.0], [2.0, 3.0, 6.0]),
+            [PASSENGER, PLAYER],
+        ))
         .unwrap();
     let mut config = MeshConfig::new(MeshKey::new(SECRET), atlas, registry());
     (config.protocol, config.balance_interval) = (protocol(), None);
@@ -120,9 +126,9 @@ pub(crate) fn at(x: f32, z: f32) -> Pose {
     Pose::with_yaw([x, 0.0, z], 0.0)
 }
 
-/// The step that workers and clients share. Returns who jumped.
-pub(crate) fn simulate(step: &mut Step<'_>) -> Result<Vec<EntityId>, ReplicationError> {
-    let mut jumpers = Vec::new();
+/// The step that workers and clients share. Returns each player's input.
+pub(crate) fn simulate(step: &mut Step<'_>) -> Result<Vec<(EntityId, Stick)>, ReplicationError> {
+    let mut sticks = Vec::new();
     step.each(|step, ball, flight: &mut Flight| {
         (flight.place[0], flight.ticks_left) =
             (flight.place[0] + 1.0, flight.ticks_left.saturating_sub(1));
@@ -137,7 +143,7 @@ pub(crate) fn simulate(step: &mut Step<'_>) -> Result<Vec<EntityId>, Replication
             *place = (*place + f32::from(push) * TICK_S).rem_euclid(SIDE_M);
         }
         walker.jumps += u16::from(stick.jump);
-        jumpers.extend(stick.jump.then_some(player));
+        sticks.push((player, stick));
         if stick.throw {
             walker.throws += 1;
             let ball = step.spawn(BALL, player, walker.throws)?;
@@ -146,7 +152,7 @@ pub(crate) fn simulate(step: &mut Step<'_>) -> Result<Vec<EntityId>, Replication
         }
         step.set_pose(player, at(walker.place[0], walker.place[1]))
     })?;
-    Ok(jumpers)
+    Ok(sticks)
 }
 
 /// The game's own state on one worker.
@@ -155,6 +161,8 @@ pub(crate) struct Garage {
     pub(crate) courses: BTreeMap<EntityId, Course>,
     /// Every player that it has seen jump, once for each jump.
     pub(crate) jumps: Vec<EntityId>,
+    /// Those of the latest step.
+    pub(crate) sticks: Vec<(EntityId, Stick)>,
     pub(crate) spawned: Vec<EntityId>,
 }
 
@@ -200,7 +208,9 @@ impl Garage {
     }
 
     pub(crate) fn step(&mut self, worker: &mut Worker) {
-        self.jumps.extend(simulate(&mut worker.step().unwrap()).unwrap());
+        self.sticks = simulate(&mut worker.step().unwrap()).unwrap();
+        self.jumps
+            .extend(self.sticks.iter().filter(|(_, stick)| stick.jump).map(|&(player, _)| player));
         self.courses.retain(|&entity, course| {
             let Some(mut pose) = worker.world().pose(entity) else { return false };
             let is_free = worker.world().parent(entity).is_none();

@@ -108,7 +108,7 @@ fn a_predicted_player_is_never_corrected_and_loses_no_press() {
     // The count of ticks wraps round meanwhile.
     for frame in 0..6000 {
         let push = [(60.0 + 50.0 * (frame as f32 / 70.0).sin()) as i8, (frame / 40 % 30) as i8];
-        rig.players[player].stick = Stick { push, jump: frame % 23 == 0, throw: false };
+        rig.players[player].stick = Stick { push, jump: frame % 23 == 0, ..Stick::default() };
         presses += u16::from(frame % 23 == 0);
         rig.frame();
     }
@@ -156,7 +156,7 @@ fn a_bot_keeps_the_input_that_the_server_holds_for_it() {
     let (prediction, world) = rig.hosts[0].worker.prediction();
     let bot = world.spawn(PLAYER).unwrap();
     world.set(bot, &Walker { place: [95.0, 50.0], ..Walker::default() }).unwrap();
-    prediction.drive(bot, &Stick { push: [20, 0], jump: true, throw: false }).unwrap();
+    prediction.drive(bot, &Stick { push: [20, 0], jump: true, ..Stick::default() }).unwrap();
     rig.run(secs(1));
     let walker = rig.hosts[1].worker.world().get::<Walker>(bot).unwrap();
     assert_eq!((rig.authority(bot), walker.place, walker.jumps), (Some(1), [115.0, 50.0], 1));

@@ -127,14 +127,33 @@ fn a_node_with_other_settings_gives_up_and_says_why() {
 }
 
 #[test]
-fn a_node_without_the_secret_gets_nothing() {
+fn a_node_with_another_secret_or_protocol_does_not_join() {
     let mut rig = Rig::halves();
-    rig.spawn(0, CAR, at(50.0, 50.0), [0.0; 2]);
-    rig.config.key = MeshKey::new([1; 32]);
+    rig.config.protocol.set_version(2);
+    let newer = rig.add_worker();
+    (rig.config.protocol, rig.config.key) = (game::protocol(), MeshKey::new([1; 32]));
     let outsider = rig.add_gateway();
-    rig.run(secs(3));
-    assert_eq!(rig.gates[outsider].gateway.state(), NodeState::Active);
-    assert_eq!([0, outsider].map(|gate| rig.gates[gate].gateway.world().entity_count()), [1, 0]);
+    rig.run(secs(1));
+    let states = [rig.hosts[newer].worker.state(), rig.gates[outsider].gateway.state()];
+    assert!(
+        states.iter().all(|state| matches!(state, NodeState::Failed(MeshError::Mismatch(_)))),
+        "{states:?}"
+    );
+}
+
+#[test]
+fn a_worker_drains_though_its_game_goes_on_spawning() {
+    let (mut rig, mut spawned) = (Rig::halves(), 0);
+    rig.hosts[0].worker.drain();
+    for _ in 0..600 {
+        rig.frame_with(|index, host, _| {
+            if index == 0 {
+                host.garage.spawn(&mut host.worker, CAR, at(20.0, 20.0), [0.0; 2]);
+                spawned += 1;
+            }
+        });
+    }
+    assert_eq!((rig.hosts[0].worker.state(), shares(&rig)), (NodeState::Left, vec![0, spawned]));
 }
 
 #[test]

@@ -123,6 +123,20 @@ impl Rig {
         place: Option<[u8; 2]>,
         link: LinkConditions,
     ) -> usize {
+        let index = self.dial(gate, place, link);
+        let is_in = |screen: &Screen| {
+            screen.view.is_complete() && (place.is_none() || screen.own.controlled().is_some())
+        };
+        self.until(secs(20), |rig| is_in(&rig.players[index].screen));
+        index
+    }
+
+    pub(crate) fn dial(
+        &mut self,
+        gate: usize,
+        place: Option<[u8; 2]>,
+        link: LinkConditions,
+    ) -> usize {
         let registry = &self.config.registry;
         let screen = Screen {
             view: ReplicationClient::new(registry, Default::default()),
@@ -139,12 +153,7 @@ impl Rig {
         service.start_client(transport, config).unwrap();
         let (stick, events, predictions, honks) = Default::default();
         self.players.push(Player { service, screen, stick, events, predictions, honks });
-        let index = self.players.len() - 1;
-        let is_in = |screen: &Screen| {
-            screen.view.is_complete() && (place.is_none() || screen.own.controlled().is_some())
-        };
-        self.until(secs(20), |rig| is_in(&rig.players[index].screen));
-        index
+        self.players.len() - 1
     }
 
     pub(crate) fn client_id(&self, player: usize) -> ClientId {

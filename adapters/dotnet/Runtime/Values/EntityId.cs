@@ -18,7 +18,7 @@ namespace Netcore
         /// <summary>Whether it stands for no entity.</summary>
         public bool IsNone => Value == 0;
 
-        /// <summary>A small number that is unique among a server's living entities, to index arrays with.</summary>
+        /// <summary>A small number that is unique among a single server's living entities, to index arrays with. In a mesh it is not.</summary>
         public int Index => (int)(Value & ((1 << Native.NC_ENTITY_INDEX_BITS) - 1));
 
         /// <summary>Whether they are the same.</summary>

@@ -39,7 +39,7 @@ pub enum NcMeshEventKind {
     ClientLeft,
     /// Worker: a dead worker's checkpoint cannot be read. The log says why.
     RecoveryFailed,
-    /// Gateway: a crash took the entity, which `client` owned if that is not 0.
+    /// Gateway: a crash took the entity, or it was despawned out of reach. It is one that `client` owned if that is not 0.
     Lost,
 }
 

@@ -33,7 +33,7 @@ pub struct NcEntityPose {
     pub pose: NcPose,
 }
 
-/// This many low bits of an id are unique among a server's living entities, so they can index arrays.
+/// This many low bits of an id are unique among a single server's living entities, so they can index arrays. In a mesh they are not.
 pub const NC_ENTITY_INDEX_BITS: u32 = 20;
 
 /// All that is known of an entity but its components. For one that is not there, all is zero.

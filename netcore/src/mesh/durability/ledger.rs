@@ -62,10 +62,6 @@ impl Account {
         while self.receipts.pop_front_if(|receipt| receipt.0 <= theirs.forgotten).is_some() {}
     }
 
-    pub(in crate::mesh) fn holds_escrow(&self) -> bool {
-        !self.escrow.is_empty()
-    }
-
     /// What may be said once a checkpoint of this moment is in the directory.
     pub(super) fn marks_if_saved(&self) -> Marks {
         Marks {

@@ -7,7 +7,7 @@ use crate::mesh::node::Fault;
 use crate::mesh::{MeshError, NodeId};
 use crate::replication::server::meshed::Relayed;
 use crate::replication::server::{Proposal, Source};
-use crate::replication::{ComponentId, OwnerWrite, Pose};
+use crate::replication::{ComponentId, EntityId, OwnerWrite, Pose};
 use crate::service::{MessageId, Network, RawMessage, Recipient, SendError, Sendable};
 use crate::time::Tick;
 
@@ -18,6 +18,7 @@ impl Gateway {
         frame: &Frame<'_>,
         network: &mut Network,
     ) -> Result<(), Fault> {
+        self.note_greeted(from, frame.marks.received);
         for record in records(frame.records) {
             match record?.0 {
                 Record::Changed(state) => {
@@ -88,7 +89,21 @@ impl Gateway {
             );
         }
         let entity = state.stamp.entity;
-        match state.steering.filter(|steering| self.clients.contains(&steering.spell.client)) {
+        let steering =
+            state.steering.filter(|steering| self.clients.contains(&steering.spell.client));
+        // A later spell that died with its worker must not shut out one that was recovered.
+        let is_dead = |&other: &EntityId| {
+            self.mirror
+                .title(other)
+                .is_some_and(|title| self.node.membership.roster.is_dead(title.authority))
+        };
+        if let Some(dead) = steering
+            .and_then(|steering| self.prediction.controlled(steering.spell.client))
+            .filter(is_dead)
+        {
+            self.prediction.release(dead);
+        }
+        match steering {
             Some(steering) if self.prediction.steer(entity, steering) => {}
             // It comes again in each tick until the worker has heard.
             Some(steering) => drop(self.request(entity, Request::Release(steering.spell))),

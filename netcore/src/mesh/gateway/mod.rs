@@ -1,11 +1,12 @@
 //! A server process that holds clients' connections, and no authority.
 
 mod frames;
+mod greetings;
 mod module;
 mod upstream;
 mod watch;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::membership::News;
@@ -31,8 +32,7 @@ pub struct Gateway {
     /// By handle.
     relayed: Vec<Relayed>,
     clients: BTreeSet<ClientId>,
-    /// Those that wait for a worker to greet them.
-    ungreeted: VecDeque<ClientId>,
+    greetings: greetings::Greetings,
     /// Since when every worker has been heard, and no entity has been between two.
     calm_since: Option<Tick>,
     heard: Vec<NodeId>,
@@ -51,7 +51,7 @@ impl Gateway {
             prediction: PredictionServer::new(&config.registry, config.input.clone())?,
             relayed: Vec::new(),
             clients: BTreeSet::new(),
-            ungreeted: VecDeque::new(),
+            greetings: Default::default(),
             calm_since: None,
             heard: Vec::new(),
             buffer: Vec::new(),
@@ -167,6 +167,7 @@ impl Gateway {
         while let Some(node) = self.node.links.ended.pop() {
             self.mirror.stats.lost_links += 1;
             self.mirror.titles.unclaim_all_of(node, self.mirror.tick);
+            self.greetings.doubt_those_to(node);
         }
     }
 }

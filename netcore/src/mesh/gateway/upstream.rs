@@ -4,7 +4,7 @@ use super::Gateway;
 use crate::connection::Channel;
 use crate::mesh::links::Links;
 use crate::mesh::messages::{Letter, NOTE, Note, OpenTicket, Request};
-use crate::mesh::{MeshError, MeshEvent, NodeId};
+use crate::mesh::{MeshError, MeshEvent};
 use crate::replication::{EntityId, Payload, ReplicationError, ServerEvent};
 use crate::service::{ClientId, Network, Sendable, Side};
 
@@ -25,15 +25,6 @@ impl Gateway {
         self.request(entity, Request::Call(None, Letter::of(&payload)))
     }
 
-    /// Asks one worker to [greet](MeshEvent::Greet) a client, as is done when it connects.
-    pub fn greet(&mut self, client: ClientId) -> Result<(), MeshError> {
-        self.clients.get(&client).ok_or(ReplicationError::NoClient(client))?;
-        if !self.ungreeted.contains(&client) {
-            self.ungreeted.push_back(client);
-        }
-        Ok(())
-    }
-
     pub(super) fn request(
         &mut self,
         entity: EntityId,
@@ -47,7 +38,7 @@ impl Gateway {
 
     pub(super) fn add_client(&mut self, client: ClientId, network: &Network) {
         self.clients.insert(client);
-        self.ungreeted.push_back(client);
+        self.greetings.unsent.push_back(client);
         if let Some(note) = introduction(client, network) {
             tell_all(&mut self.node.links, &note);
         }
@@ -55,7 +46,7 @@ impl Gateway {
 
     pub(super) fn remove_client(&mut self, client: ClientId) {
         self.clients.remove(&client);
-        self.ungreeted.retain(|&other| other != client);
+        self.greetings.unsent.retain(|&other| other != client);
         tell_all(&mut self.node.links, &Note::Left(client));
     }
 
@@ -112,30 +103,6 @@ impl Gateway {
                 links.note(worker, &note).ok();
             }
         }
-    }
-
-    fn send_greetings(&mut self) {
-        while let Some(&client) = self.ungreeted.front() {
-            let Some(worker) = self.greeter(client) else { return };
-            if self.node.links.note(worker, &Note::Greet(client)).is_err() {
-                return;
-            }
-            self.ungreeted.pop_front();
-        }
-    }
-
-    /// The workers take turns, once the regions are dealt out.
-    fn greeter(&self, client: ClientId) -> Option<NodeId> {
-        let has_plan =
-            |worker| self.node.links.session(worker).is_some_and(|session| session.plan != 0);
-        let able = || {
-            self.node
-                .membership
-                .roster
-                .staying_workers()
-                .filter(|&worker| self.node.hears(worker) && has_plan(worker))
-        };
-        able().nth(client.get().checked_rem(able().count() as u64)? as usize)
     }
 }
 

@@ -42,5 +42,8 @@ impl Gateway {
             };
             mirror.world.relay((handle, relayed), tick, is_halted);
         }
+        if has_been_calm {
+            self.settle_doubtful_greetings();
+        }
     }
 }

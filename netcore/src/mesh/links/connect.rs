@@ -42,7 +42,7 @@ pub(in crate::mesh) fn server_config(
         tick_rate: config.tick_rate,
         max_clients: MAX_NODES,
         rate_limit: None,
-        tickets: Some(TicketPolicy::new([config.key.0.clone()], unix_time_at_origin)),
+        tickets: Some(TicketPolicy::new([config.key.tickets.clone()], unix_time_at_origin)),
         admission: Admission::Manual,
         ..ServerConfig::default()
     }
@@ -121,7 +121,7 @@ impl Links {
             pinned_key: Some(PublicKey::from_bytes(door.public_key)),
             ticket: ticket
                 .with_user_data(node.get().to_le_bytes())
-                .seal(&self.key.0, self.entropy.seed()),
+                .seal(&self.key.tickets, self.entropy.seed()),
             ..ClientConfig::default()
         };
         let mut service = Box::new(NetworkService::new(self.protocol.clone(), self.entropy.seed()));

@@ -36,6 +36,8 @@ pub(in crate::mesh) struct Session {
     pub(in crate::mesh) is_primed: bool,
     /// Records for this peer alone, until the end of the tick.
     pub(in crate::mesh) records: Vec<u8>,
+    /// How many greetings the worker has taken, as far as this side knows.
+    pub(in crate::mesh) greetings: u64,
     /// The rest is from the peer's newest frame.
     pub(super) newest: Option<(Tick, Instant)>,
     pub(in crate::mesh) plan: u64,

@@ -228,7 +228,7 @@ impl Worker {
         let has_control = parcel.whole.state.steering.is_none_or(|steering| {
             // Presses were applied after the checkpoint, so their counts must start again.
             let afresh = Steering {
-                spell: Spell { since: self.mirror.tick, ..steering.spell },
+                spell: Spell { revival: self.node.membership.roster.deaths(), ..steering.spell },
                 applied: &[],
             };
             self.prediction.steer(entity, if is_handover { steering } else { afresh })

@@ -19,9 +19,8 @@ impl Worker {
         if cabins.is_empty() {
             return;
         }
-        let cabin_of = |world: &ReplicationServer, handle| {
-            cabins.iter().find(|cabin| cabin.carrier == world.prefab_at(handle))
-        };
+        let cabin_of =
+            |world: &ReplicationServer, handle| self.config.atlas.cabin_of(world.prefab_at(handle));
         // Sorted along a level axis, so that a rider looks only at those that are abreast of it.
         let axis = usize::from(up == Axis::X);
         let carrier = |handle| {
@@ -44,7 +43,14 @@ impl Worker {
             let is_free = parent.map_or(cabins.iter().any(rides), |parent| {
                 cabin_of(world, parent).is_some_and(rides)
             });
-            let Some(entity) = world.own_id_at(handle).filter(|_| is_free) else { continue };
+            // A step cannot move a child.
+            let is_predicted =
+                |entity: &EntityId| world.predicted_entities().binary_search(entity).is_ok();
+            let Some(entity) =
+                world.own_id_at(handle).filter(|entity| is_free && !is_predicted(entity))
+            else {
+                continue;
+            };
             let Some((pose, _)) = world.world_pose(entity) else { continue };
             let (current, room, along) = (
                 parent.and_then(|parent| world.id_at(parent)),

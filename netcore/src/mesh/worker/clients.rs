@@ -3,6 +3,7 @@
 use super::Worker;
 use crate::connection::Ticket;
 use crate::mesh::messages::{Letter, OpenTicket, Record};
+use crate::mesh::mirror::Mirror;
 use crate::mesh::{MeshError, MeshEvent, NodeId, RemoteClient};
 use crate::replication::{EntityId, ReplicationError, ServerEvent};
 use crate::service::{ClientId, Sendable, Side};
@@ -100,16 +101,12 @@ impl Worker {
         self.mirror.world.add_remote_client(client);
     }
 
-    pub(super) fn remove_client(&mut self, client: ClientId) {
-        let Some(visitor) = self.term.visitors.remove(&client) else { return };
-        self.mirror.world.remove_remote_client(client);
-        self.prediction.remove_client(client);
-        while let Some(ServerEvent::OwnerLeft { entity, client, outcome }) =
-            self.mirror.world.next_own_event()
-        {
-            self.mirror.events.push_back(MeshEvent::OwnerLeft { entity, client, outcome });
-        }
-        self.mirror.events.extend(visitor.info.and(Some(MeshEvent::ClientLeft(client))));
+    /// It goes with the others that leave before this tick, in one pass over the entities.
+    pub(super) fn note_left(&mut self, client: ClientId) {
+        self.term
+            .visitors
+            .entry(client)
+            .and_modify(|visitor| visitor.doubted_ticks = Some(i32::MAX));
     }
 
     pub(super) fn doubt_clients_of(&mut self, gateway: NodeId) {
@@ -126,12 +123,25 @@ impl Worker {
     /// It counts ticks and not time, so that a worker's own pause costs no client its entities.
     pub(super) fn doubt_clients(&mut self) {
         let grace_ticks = self.node.clock.ticks_in(self.config.client_grace);
-        let overdue = self.term.visitors.iter_mut().filter_map(|(&client, visitor)| {
-            let ticks = visitor.doubted_ticks.as_mut()?;
-            *ticks += 1;
-            (*ticks > grace_ticks).then_some(client)
-        });
-        overdue.collect::<Vec<_>>().into_iter().for_each(|client| self.remove_client(client));
+        let is_overdue = |_: &ClientId, visitor: &mut Visitor| {
+            visitor.doubted_ticks = visitor.doubted_ticks.map(|ticks| ticks.saturating_add(1));
+            visitor.doubted_ticks > Some(grace_ticks)
+        };
+        let (clients, visitors): (Vec<_>, Vec<_>) =
+            self.term.visitors.extract_if(.., is_overdue).unzip();
+        if clients.is_empty() {
+            return;
+        }
+        let Mirror { world, events, .. } = &mut self.mirror;
+        world.remove_remote_clients(&clients);
+        while let Some(ServerEvent::OwnerLeft { entity, client, outcome }) = world.next_own_event()
+        {
+            events.push_back(MeshEvent::OwnerLeft { entity, client, outcome });
+        }
+        for (client, visitor) in clients.into_iter().zip(visitors) {
+            self.prediction.remove_client(client);
+            events.extend(visitor.info.and(Some(MeshEvent::ClientLeft(client))));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Worker;
 use super::departures::{Packing, Save};
 use crate::mesh::durability::checkpoint::{Checkpoint, Legend};
+use crate::mesh::durability::ledger::Account;
 use crate::mesh::membership::roster::{Head, Load};
 use crate::mesh::{MeshError, MeshEvent, NodeId, NodeState};
 
@@ -75,7 +76,8 @@ impl Worker {
         }
     }
 
-    /// Whether nothing is left that another worker could take from it.
+    /// Whether nothing is left that another worker could take from it. What its game goes on spawning
+    /// is not waited for: that is in its last checkpoint, should that not arrive.
     fn has_drained(&self, own: NodeId) -> bool {
         let (roster, links) = (&self.node.membership.roster, &self.node.links);
         let has_said_so = roster.staying_workers().all(|worker| worker != own);
@@ -89,7 +91,13 @@ impl Worker {
         let is_empty = || {
             self.regions().next().is_none()
                 && self.own_entities().next().is_none()
-                && self.term.ledger.values().all(|account| !account.holds_escrow())
+                && self.term.empty_since.is_some_and(|since| {
+                    self.term
+                        .ledger
+                        .values()
+                        .flat_map(Account::unacknowledged)
+                        .all(|escrow| !since.is_after(escrow.tick))
+                })
                 && roster.workers().all(agrees)
         };
         has_said_so && (roster.staying_workers().next().is_none() || is_empty())

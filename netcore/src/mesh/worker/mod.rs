@@ -62,6 +62,8 @@ pub struct Worker {
 #[derive(Default)]
 struct Term {
     has_begun: bool,
+    /// While it drains: since when each tick has begun without an entity of its own.
+    empty_since: Option<Tick>,
     /// The tick that has begun, and is not sent yet.
     open_tick: Option<Tick>,
     /// By handle.
@@ -139,6 +141,8 @@ impl Worker {
         self.revive(own);
         self.mirror.link_children();
         self.doubt_clients();
+        let is_empty = self.drain != Drain::No && self.own_entities().next().is_none();
+        self.term.empty_since = is_empty.then(|| self.term.empty_since.unwrap_or(due.tick));
         self.term.open_tick = Some(due.tick);
         Some(due.tick)
     }

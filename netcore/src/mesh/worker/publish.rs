@@ -4,7 +4,7 @@ use super::Worker;
 use super::survey::Audience;
 use crate::mesh::framing::push_bytes;
 use crate::mesh::links::Link;
-use crate::mesh::messages::{FRAME, Frame, MAX_FRAME_BYTES, ORDERED, Record, State, Whole};
+use crate::mesh::messages::{FRAME, Frame, MAX_FRAME_BYTES, Marks, ORDERED, Record, State, Whole};
 use crate::mesh::mirror::{Mirror, origin_among};
 use crate::mesh::titles::Title;
 use crate::mesh::{MeshEvent, NodeId};
@@ -234,7 +234,8 @@ impl Worker {
                     pen.push(&mut outbox.frame, &record);
                 }
             }
-            let marks = account.map(|account| account.marks).unwrap_or_default();
+            let greeted = Marks { received: session.greetings, ..Marks::default() };
+            let marks = account.filter(|_| is_worker).map_or(greeted, |account| account.marks);
             let frame =
                 Frame { tick, plan: term.survey.revision, is_stuck, marks, records: &outbox.frame };
             if outbox.frame.len() > MAX_FRAME_BYTES {

@@ -62,8 +62,15 @@ impl Worker {
             Note::Joined { client, ticket, join_data } => {
                 self.add_client(from, client, ticket, join_data)
             }
-            Note::Greet(client) => self.mirror.events.push_back(MeshEvent::Greet(client)),
-            Note::Left(client) => self.remove_client(client),
+            Note::Greet(client) => {
+                self.node
+                    .links
+                    .session_mut(from)
+                    .into_iter()
+                    .for_each(|session| session.greetings += 1);
+                self.mirror.events.push_back(MeshEvent::Greet(client));
+            }
+            Note::Left(client) => self.note_left(client),
         }
     }
 

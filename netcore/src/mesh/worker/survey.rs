@@ -8,7 +8,7 @@ use super::Worker;
 use crate::mesh::chart::GHOST_HYSTERESIS;
 use crate::mesh::messages::{Record, Stamp};
 use crate::mesh::titles::Title;
-use crate::mesh::{Epoch, MeshEvent, NodeId};
+use crate::mesh::{Cabin, Epoch, MeshEvent, NodeId};
 use crate::replication::EntityId;
 use crate::replication::server::meshed::Body;
 
@@ -149,6 +149,14 @@ impl Worker {
             (&self.mirror.chart, &mut self.term.survey, &mut self.term.tenures[handle]);
         let (room, position) = self.mirror.world.whereabouts(handle);
         let region = position.map_or(current, |position| chart.follow(current, room, position));
+        // A carrier's passengers may be much nearer to a border than it is.
+        let cabin = || self.config.atlas.cabin_of(self.mirror.world.prefab_at(handle));
+        let margin_m = self.config.ghost_margin_m
+            + if self.config.atlas.cabins().is_empty() {
+                0.0
+            } else {
+                cabin().map_or(0.0, Cabin::reach_m)
+            };
         tenure.wanted.clear();
         match position {
             Some(position) => {
@@ -158,7 +166,7 @@ impl Worker {
                     let slack =
                         if tenure.audience.contains(&holder) { GHOST_HYSTERESIS } else { 1.0 };
                     if !tenure.wanted.contains(&holder)
-                        && chart.reaches(place, position, self.config.ghost_margin_m * slack)
+                        && chart.reaches(place, position, margin_m * slack)
                     {
                         tenure.wanted.push(holder);
                     }

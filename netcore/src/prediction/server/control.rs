@@ -17,9 +17,9 @@ pub(super) struct Control {
     pub(super) applied: Vec<u8>,
     resolved: Vec<u64>,
     pub(super) has_input: bool,
-    /// In a mesh: the tick in which it began, which tells it from any other of its client's.
+    /// In a mesh: its spell's tick and revival, which tell it from any other of its client's.
     #[cfg(feature = "mesh")]
-    pub(super) since: Option<Tick>,
+    pub(super) since: Option<(Tick, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

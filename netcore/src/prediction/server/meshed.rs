@@ -20,6 +20,9 @@ const MAX_RELAYED_BYTES: usize = 4 << 20;
 pub(crate) struct Spell {
     pub(crate) client: ClientId,
     pub(crate) since: Tick,
+    /// How many nodes had died when it last came back from a checkpoint, or 0.
+    #[wire(varint)]
+    pub(crate) revival: u32,
 }
 
 /// A spell, and for each button how many of its presses have been applied.
@@ -54,7 +57,7 @@ impl Relay {
 impl Control {
     fn spell(&self) -> Option<Spell> {
         let Driver::Client(client) = self.driver else { return None };
-        Some(Spell { client, since: self.since? })
+        self.since.map(|(since, revival)| Spell { client, since, revival })
     }
 }
 
@@ -85,9 +88,9 @@ impl PredictionServer {
         let Steering { spell, applied } = steering;
         let current = self.controlled(spell.client).and_then(|current| self.control(current));
         match current.map(|control| (control.entity, control.since)) {
-            Some(current) if current == (entity, Some(spell.since)) => {}
+            Some(current) if current == (entity, Some((spell.since, spell.revival))) => {}
             Some((_, None)) => return false,
-            Some((other, Some(since)))
+            Some((other, Some((since, _))))
                 if other != entity && (since.since(spell.since), other) > (0, entity) =>
             {
                 return false;
@@ -96,7 +99,7 @@ impl PredictionServer {
         }
         let index = find_control(&self.controls, entity).expect("it has just got one");
         let control = &mut self.controls[index];
-        control.since = Some(spell.since);
+        control.since = Some((spell.since, spell.revival));
         control.applied.iter_mut().zip(applied).for_each(|(own, &count)| *own = count);
         true
     }
@@ -147,7 +150,7 @@ impl PredictionServer {
     /// Ends a tick, in place of [`send`](Self::send).
     pub(crate) fn end_mesh_tick(&mut self, tick: Tick, world: &ReplicationServer) {
         self.release_lapsed(world);
-        self.controls.iter_mut().for_each(|control| _ = control.since.get_or_insert(tick));
+        self.controls.iter_mut().for_each(|control| _ = control.since.get_or_insert((tick, 0)));
         self.spawns.retain(|spawn| world.is_own(spawn.entity));
     }
 

@@ -96,6 +96,14 @@ impl ReplicationClient {
         self.store.find(entity).is_some()
     }
 
+    /// A small number that no other shown entity has, and that lasts as long as it is shown.
+    ///
+    /// From a single server it is the [id's own](EntityId::index).
+    #[inline]
+    pub fn index(&self, entity: EntityId) -> Option<usize> {
+        Some(self.store.entities[self.store.find(entity)?].handle as usize)
+    }
+
     /// The entity's kind.
     pub fn prefab(&self, entity: EntityId) -> Option<PrefabId> {
         Some(self.store.entities[self.store.find(entity)?].prefab)

@@ -90,7 +90,7 @@ impl ReplicationServer {
         let Ok(index) = self.observer_index(client) else { return };
         self.observers.remove(index);
         self.clients.remove(index);
-        self.disown(client);
+        self.disown(&[client]);
     }
 
     /// Whether the client is connected, here or to a gateway of this worker's mesh.
@@ -98,12 +98,15 @@ impl ReplicationServer {
         self.observer_index(client).is_ok() || self.remote_clients.contains(&client)
     }
 
-    /// Applies their prefabs' rules to the entities of a client that has left.
-    pub(super) fn disown(&mut self, client: ClientId) {
+    /// Applies their prefabs' rules to the entities of clients that have left, which are in order.
+    pub(super) fn disown(&mut self, clients: &[ClientId]) {
         for handle in 0..self.world.used {
-            let is_owned = self.world.presences[handle].owner == Some(client)
-                && self.world.movers[handle].is_own();
-            let Some(entity) = self.world.movers[handle].id.filter(|_| is_owned) else { continue };
+            let owner = self.world.presences[handle].owner;
+            let Some(client) = owner.filter(|owner| clients.binary_search(owner).is_ok()) else {
+                continue;
+            };
+            let mover = &self.world.movers[handle];
+            let Some(entity) = mover.id.filter(|_| mover.is_own()) else { continue };
             let outcome = self.world.prefab(handle).owner_leaves;
             match outcome {
                 OwnerLeaves::Despawn => self.despawn_family(handle),

@@ -1,8 +1,19 @@
 //! What a mesh needs of a service, whose ticks and client ids are not its own affair there.
 
 use super::Network;
-use crate::service::{MessageId, MessageType};
+use crate::service::{MessageId, MessageType, Protocol};
 use crate::time::{Instant, Tick, TickRate, TickSchedule};
+
+impl Protocol {
+    /// A hash of the version and the required messages, whatever the order of adding.
+    pub(crate) fn required_fingerprint(&self) -> u64 {
+        let required = self.types().iter().filter(|kind| !kind.optional);
+        let hashes = required.map(|kind| {
+            kind.layout.with_number(kind.id.to_wire().into()).with_number(kind.direction as u64)
+        });
+        hashes.fold(self.version().into(), |sum: u64, hash| sum.wrapping_add(hash.to_bits()))
+    }
+}
 
 impl Network {
     /// Begins a tick of the mesh's clock. Returns whether a server is running.

@@ -197,9 +197,10 @@ impl ReplicationServer {
         self.remote_clients.insert(client);
     }
 
-    pub(crate) fn remove_remote_client(&mut self, client: ClientId) {
-        self.remote_clients.remove(&client);
-        self.disown(client);
+    /// They must be in order.
+    pub(crate) fn remove_remote_clients(&mut self, clients: &[ClientId]) {
+        clients.iter().for_each(|client| _ = self.remote_clients.remove(client));
+        self.disown(clients);
     }
 
     /// A worker's world hears from no client, so these are all of owners who have left.
