@@ -19,7 +19,7 @@ mod riders;
 pub mod shooter;
 mod state;
 mod tilt;
-mod vector;
+pub(crate) mod vector;
 mod walk;
 
 pub use eye::EyeRay;

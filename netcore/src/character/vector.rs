@@ -1,6 +1,7 @@
-//! The arithmetic that a game would take from its engine.
+//! The arithmetic that a game would take from its engine, beside what poses have.
 
 use crate::replication::Axis;
+pub(super) use crate::replication::pose::{difference as subtract, dot};
 use crate::wire::Angle16;
 
 pub(super) const UP: Axis = Axis::Y;
@@ -9,16 +10,8 @@ pub(super) fn add(a: [f32; 3], b: [f32; 3]) -> [f32; 3] {
     std::array::from_fn(|axis| a[axis] + b[axis])
 }
 
-pub(super) fn subtract(a: [f32; 3], b: [f32; 3]) -> [f32; 3] {
-    add(a, scale(b, -1.0))
-}
-
 pub(super) fn scale(vector: [f32; 3], factor: f32) -> [f32; 3] {
     vector.map(|part| part * factor)
-}
-
-pub(super) fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 pub(super) fn length(vector: [f32; 3]) -> f32 {
@@ -26,7 +19,7 @@ pub(super) fn length(vector: [f32; 3]) -> f32 {
 }
 
 /// The same angle, from -180 to 180.
-pub(super) fn signed_degrees(degrees: f32) -> f32 {
+pub(crate) fn signed_degrees(degrees: f32) -> f32 {
     (degrees + 180.0).rem_euclid(360.0) - 180.0
 }
 

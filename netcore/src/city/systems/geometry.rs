@@ -1,14 +1,4 @@
-pub(super) fn difference(to: [f32; 3], from: [f32; 3]) -> [f32; 3] {
-    std::array::from_fn(|axis| to[axis] - from[axis])
-}
-
-pub(super) fn along(from: [f32; 3], way: [f32; 3], times: f32) -> [f32; 3] {
-    std::array::from_fn(|axis| from[axis] + way[axis] * times)
-}
-
-pub(super) fn length_squared(vector: [f32; 3]) -> f32 {
-    vector.iter().map(|part| part * part).sum()
-}
+pub(super) use crate::replication::pose::{along, difference, length_squared};
 
 #[inline]
 pub(super) fn are_within(one: [f32; 3], other: [f32; 3], distance_m: f32) -> bool {
