@@ -5,6 +5,7 @@
 mod replays;
 mod schemas;
 mod script;
+mod soak;
 
 use netcore::ServerConfig;
 use netcore::replication::{Audience, Axis, DisplayConfig, ReplicationConfig, Value};
@@ -147,12 +148,15 @@ fn play(seed: u64, is_recorded: bool) {
         rig.run(ms(dice.pick(&[100, 400])));
     }
 
-    let first_difference = |rig: &Rig| {
-        (0..rig.clients.len()).find_map(|index| difference(rig, &script, &config, index))
-    };
+    await_equality(&mut rig, &script, &config);
+}
+
+fn await_equality(rig: &mut Rig, script: &Script, config: &ReplicationConfig) {
+    let first_difference =
+        |rig: &Rig| (0..rig.clients.len()).find_map(|index| difference(rig, script, config, index));
     let deadline = rig.now + secs(90);
     rig.run(secs(2));
-    while let Some(difference) = first_difference(&rig) {
+    while let Some(difference) = first_difference(rig) {
         assert!(rig.now < deadline, "{difference}");
         rig.run(secs(2));
     }

@@ -43,6 +43,22 @@ impl Script {
         Self { components, ..Self::default() }
     }
 
+    /// Keeps to the entities and the clients that are still there.
+    pub(super) fn forget_the_gone(
+        &mut self,
+        server: &ReplicationServer,
+        clients: impl Iterator<Item = ClientId>,
+    ) {
+        self.clients = clients.collect();
+        self.values.retain(|&(entity, _), _| server.is_spawned(entity));
+        self.velocities.retain(|&entity, _| server.is_spawned(entity));
+        self.relevances.retain(|&entity, _| server.is_spawned(entity));
+        self.visibilities.retain(|(entity, client), _| {
+            server.is_spawned(*entity) && self.clients.contains(client)
+        });
+        self.views.retain(|client, _| self.clients.contains(client));
+    }
+
     pub(super) fn act(&mut self, dice: &mut Dice, server: &mut ReplicationServer) {
         let (entities, client) = (Vec::from_iter(server.entities()), dice.pick(&self.clients));
         let room = RoomId::new(dice.pick(&[0, 0, 0, u32::MAX]));
