@@ -54,7 +54,7 @@ fn a_ghost_cannot_be_changed() {
     assert!(!east.is_authority(car));
     assert_eq!(
         [east.set_bot(car, true), east.emit(car, &Honk(1))],
-        [const { () }; 2].map(|()| Err(read_only.into()))
+        [read_only; 2].map(|error| Err(error.into()))
     );
     let world = east.world_mut();
     let outcomes = [

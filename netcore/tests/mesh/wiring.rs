@@ -64,7 +64,7 @@ impl Wiring {
         let dial = move |address: &str| {
             let ends = (machine, address.parse().map_err(TransportError::new)?);
             let (inner, mut board) = (wiring.network(ends.1).client(), wiring.board());
-            let inner = Simulated::new(inner, board.conditions.clone(), board.dice.bits());
+            let inner = Simulated::new(inner, board.conditions, board.dice.bits());
             Ok(Cable { inner, ends, wiring: wiring.clone() })
         };
         let inner = self.board().directory.client();

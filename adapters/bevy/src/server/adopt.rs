@@ -40,7 +40,7 @@ pub(super) fn take_predicted<T: Replicated + Component<Mutability = Mutable> + P
         let Some((component, prefab)) = server.get::<T>(id).zip(server.prefab(id)) else {
             return Ok(());
         };
-        let entity = originals.get(id).unwrap_or_else(|| {
+        let entity = originals.get(id).copied().unwrap_or_else(|| {
             let mut spawned = commands.spawn((Replicate(prefab), NetId(id)));
             server.owner(id).map(|client| spawned.insert(Owner::new(client)));
             originals.insert(id, spawned.id());

@@ -38,7 +38,8 @@ impl Worker {
     /// Tells the clients that know one of this worker's entities of an event, as
     /// [`ReplicationServer::emit`](crate::replication::ReplicationServer::emit) does.
     pub fn emit<T: Sendable>(&mut self, entity: EntityId, event: &T) -> Result<(), MeshError> {
-        let (handle, payload) = (self.own_handle(entity)?, self.to_payload(event, Side::Client)?);
+        let (handle, payload) =
+            (self.own_handle(entity)?, self.encode_payload(event, Side::Client)?);
         let own = self.id().ok_or(MeshError::Invalid("no tick has begun"))?;
         let stamp = self.own_title(own, entity, handle).stamp;
         self.tell_gateways(&Record::Event(stamp, Letter::of(&payload)))
@@ -50,13 +51,13 @@ impl Worker {
         client: ClientId,
         message: &T,
     ) -> Result<(), MeshError> {
-        let payload = self.to_payload(message, Side::Client)?;
+        let payload = self.encode_payload(message, Side::Client)?;
         self.tell_client(client, &Record::Message(Some(client), Letter::of(&payload)))
     }
 
     /// The same for every client of every gateway.
     pub fn broadcast_to_clients<T: Sendable>(&mut self, message: &T) -> Result<(), MeshError> {
-        let payload = self.to_payload(message, Side::Client)?;
+        let payload = self.encode_payload(message, Side::Client)?;
         self.tell_gateways(&Record::Message(None, Letter::of(&payload)))
     }
 

@@ -19,7 +19,7 @@ impl Worker {
     /// It arrives at most once, as a [`MeshEvent::Call`], and follows the entity through handovers.
     /// `T` must be in the mesh's protocol, and able to travel to a server.
     pub fn call<T: Sendable>(&mut self, entity: EntityId, message: &T) -> Result<(), MeshError> {
-        let payload = self.to_payload(message, Side::Server)?;
+        let payload = self.encode_payload(message, Side::Server)?;
         self.pass_on(entity, Request::Call(None, Letter::of(&payload)))
     }
 
@@ -31,7 +31,7 @@ impl Worker {
         self.tell_client(client, &Record::Refused { client, entity, component }).ok();
     }
 
-    pub(super) fn to_payload<T: Sendable>(
+    pub(super) fn encode_payload<T: Sendable>(
         &mut self,
         message: &T,
         to: Side,
