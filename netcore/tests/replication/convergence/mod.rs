@@ -149,6 +149,9 @@ fn play(seed: u64, is_recorded: bool) {
     }
 
     await_equality(&mut rig, &script, &config);
+    if let Some(recorders) = recorders {
+        recorders.replay(&mut rig, |rig, index| difference(rig, &script, &config, index));
+    }
 }
 
 fn await_equality(rig: &mut Rig, script: &Script, config: &ReplicationConfig) {
@@ -161,9 +164,6 @@ fn await_equality(rig: &mut Rig, script: &Script, config: &ReplicationConfig) {
         rig.run(secs(2));
     }
     assert!(rig.clients.iter().all(|client| client.stats().unusable_packets == 0));
-    if let Some(recorders) = recorders {
-        recorders.replay(&mut rig, |rig, index| difference(rig, &script, &config, index));
-    }
 }
 
 proptest! {

@@ -38,6 +38,7 @@ impl Soak {
             // It wraps round in the first minutes.
             service.first_tick = netcore::Tick::new(u32::MAX - 1000);
             service.max_clients = 4 * clients;
+            service.grace_period = secs(10);
         });
         let mut rig = Rig::new(registry, ReplicationConfig::default(), service);
         (rig.seed, rig.frame) = (seed << 32, ms(100));
@@ -64,7 +65,7 @@ impl Soak {
             0 => client.service.stop("bye"),
             1 => client.service.abort(),
             2 => _ = rig.server.service.kick(client.id(), "out"),
-            // Long enough for the connection to give up on its path.
+            // Long enough for a suspension, or for the end of its grace.
             3 => client
                 .link()
                 .set_conditions(perfect().with_blackout(now, secs(dice.pick(&[12, 25])))),
