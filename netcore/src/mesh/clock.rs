@@ -47,6 +47,11 @@ impl Clock {
         }
     }
 
+    /// Whether the tick before it has begun here.
+    pub(super) fn is_next(&self, due: Due) -> bool {
+        self.count.is_some_and(|count| count + 1 == due.count)
+    }
+
     pub(super) fn begin(&mut self, due: Due) {
         self.count = Some(due.count);
     }

@@ -88,7 +88,8 @@ impl Node {
     /// longer waited for until it has caught up.
     pub(super) fn begin_tick(&mut self, behind: u32, patience: Duration) -> Option<Due> {
         let due = self.clock.due(self.now)?;
-        let gives_up = self.now - due.since >= patience;
+        // After a stall the tick that is due moves on with the time, and so is never late.
+        let gives_up = self.now - due.since >= patience || !self.clock.is_next(due);
         if self.links.awaits(due.tick - behind, gives_up) {
             self.late_ticks += u64::from(gives_up);
             gives_up.then_some(())?;

@@ -168,6 +168,14 @@ fn a_short_absence_of_the_directory_goes_unnoticed_and_a_long_one_pauses_the_wor
 }
 
 #[test]
+fn workers_that_stall_in_the_same_tick_do_not_wait_for_each_other_for_ever() {
+    let mut rig = Rig::halves();
+    let car = rig.spawn(0, CAR, at(90.0, 50.0), [20.0, 0.0]);
+    (0..2).for_each(|host| rig.freeze(host, secs(1)));
+    rig.until(secs(2), |rig| rig.authority(car) == Some(1));
+}
+
+#[test]
 fn between_workers_that_cannot_reach_each_other_entities_stay_and_none_is_lost() {
     let mut rig = Rig::halves();
     let viewer = rig.add_client(0, None, perfect());
