@@ -36,6 +36,8 @@ pub struct ConnectionConfig {
     pub initial_bits_per_second: u64,
     /// The sending rate that congestion control never exceeds. Default: 100 Mbit/s.
     pub max_bits_per_second: u64,
+    /// The rate that congestion control never goes below. Only a mesh's links have one of their own.
+    pub(crate) min_bits_per_second: u64,
     /// Whether to encrypt. Both sides must agree. Default: [`Encryption::Required`].
     pub encryption: Encryption,
 }
@@ -52,6 +54,7 @@ impl Default for ConnectionConfig {
             loading_timeout: Duration::from_secs(120),
             initial_bits_per_second: 1_000_000,
             max_bits_per_second: 100_000_000,
+            min_bits_per_second: 0,
             encryption: Encryption::Required,
         }
     }

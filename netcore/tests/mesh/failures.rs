@@ -176,6 +176,21 @@ fn workers_that_stall_in_the_same_tick_do_not_wait_for_each_other_for_ever() {
 }
 
 #[test]
+fn a_spell_of_late_answers_leaves_no_backlog_on_a_link() {
+    let mut rig = Rig::halves();
+    for index in 0..100 {
+        rig.spawn(0, CAR, at(90.0, 2.0 * index as f32), [0.0, 5.0]);
+    }
+    let car = rig.spawn(0, CAR, at(80.0, 0.0), [0.0, 10.0]);
+    for delay_ms in (0..150).step_by(3).chain([1; 10]) {
+        rig.wiring.board().weather = Some(perfect().with_delay(ms(delay_ms)));
+        rig.run(ms(50));
+    }
+    let [own, ghost] = [0, 1].map(|host| rig.hosts[host].worker.world().pose(car).unwrap());
+    assert!(distance(own.position, ghost.position) < 1.1, "{own:?} {ghost:?}");
+}
+
+#[test]
 fn between_workers_that_cannot_reach_each_other_entities_stay_and_none_is_lost() {
     let mut rig = Rig::halves();
     let viewer = rig.add_client(0, None, perfect());

@@ -24,6 +24,8 @@ pub(crate) struct Board {
     pub(crate) directory: MemoryDirectory,
     /// For links that are dialled from now on.
     pub(crate) conditions: LinkConditions,
+    /// For every link from now on, in place of its own.
+    pub(crate) weather: Option<LinkConditions>,
     /// Nothing gets from the first machine to the second.
     pub(crate) cuts: BTreeSet<(usize, usize)>,
     /// The machines that cannot reach the directory.
@@ -39,6 +41,7 @@ impl Wiring {
         Self(Arc::new(Mutex::new(Board {
             directory: MemoryDirectory::new(),
             conditions: LinkConditions::default().with_delay(ms(1)),
+            weather: None,
             cuts: BTreeSet::new(),
             isolated: BTreeSet::new(),
             directory_mishaps: 0.0,
@@ -104,6 +107,9 @@ impl Transport for Cable {
     }
 
     fn flush(&mut self, now: Instant) -> Result<(), TransportError> {
+        if let Some(weather) = self.wiring.board().weather.clone() {
+            self.inner.set_conditions(weather);
+        }
         self.inner.flush(now)
     }
 

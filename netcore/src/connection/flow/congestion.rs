@@ -24,6 +24,7 @@ const WINDOW_SLACK: Duration = Duration::from_millis(400);
 #[derive(Debug)]
 pub(crate) struct Congestion {
     bytes_per_second: f64,
+    min_bytes_per_second: f64,
     max_bytes_per_second: f64,
     delay: Delay,
     /// What has lately arrived. One round is too few packets to tell.
@@ -78,6 +79,7 @@ impl Congestion {
         let max_bytes_per_second = config.max_bits_per_second as f64 / 8.0;
         Self {
             bytes_per_second: max_bytes_per_second.min(config.initial_bits_per_second as f64 / 8.0),
+            min_bytes_per_second: MIN_BYTES_PER_SECOND.max(config.min_bits_per_second as f64 / 8.0),
             max_bytes_per_second,
             delay: Delay::default(),
             carried_rate: 0.0,
@@ -148,7 +150,8 @@ impl Congestion {
         if sent_at - round.began_at >= MIN_ROUND_SPAN {
             let round = std::mem::replace(round, Round::new(now));
             let rate = self.rate_after(now, &round, jitter);
-            self.bytes_per_second = rate.max(MIN_BYTES_PER_SECOND).min(self.max_bytes_per_second);
+            self.bytes_per_second =
+                rate.max(self.min_bytes_per_second).min(self.max_bytes_per_second);
         }
     }
 

@@ -19,6 +19,9 @@ use crate::time::Instant;
 const REDIAL_AFTER: Duration = Duration::from_millis(250);
 const TICKET_LIFE_S: u64 = 300;
 const MAX_NODES: usize = 4096;
+/// A busy node answers late, which looks like a full link. But frames cannot be thinned out, so
+/// sending slower would only leave them ever further behind.
+const LEAST_BITS_PER_SECOND: u64 = 100_000_000;
 
 pub(super) fn connection_config(config: &MeshConfig) -> ConnectionConfig {
     ConnectionConfig {
@@ -27,7 +30,8 @@ pub(super) fn connection_config(config: &MeshConfig) -> ConnectionConfig {
         unreliable_queue_bytes: 8 << 20,
         connect_timeout: Duration::from_secs(2),
         timeout: config.lease,
-        initial_bits_per_second: 100_000_000,
+        initial_bits_per_second: LEAST_BITS_PER_SECOND,
+        min_bits_per_second: LEAST_BITS_PER_SECOND,
         max_bits_per_second: 10_000_000_000,
         ..ConnectionConfig::default()
     }
