@@ -15,6 +15,9 @@ mod trace;
 mod world;
 
 pub use frame::{Change, Frame, Kind, Light, Row};
-pub use simulation::{City, CityConfig, CityTooLarge, StopLine, StreetPlan, ground_height_m};
+pub use simulation::{
+    City, CityConfig, CityTooLarge, District, Ghost, Resident, StopLine, StreetPlan,
+    ground_height_m,
+};
 pub use trace::{TraceError, TraceHeader, TraceReader, TraceWriter};
 pub use world::{Meddling, World};

@@ -1,6 +1,7 @@
 //! One car, and how its driver chooses a speed.
 
 use fastrand::Rng;
+use netcore::Wire;
 
 use super::lanes::{Exit, Lane, Turn};
 use super::map::Map;
@@ -9,6 +10,8 @@ use crate::{Kind, Light, Row};
 
 /// Centre to centre in a queue: a car of 4.5 m, and a gap.
 pub(super) const SPACING_M: f32 = 6.5;
+/// The id of a car that somebody else drives. No city gives it out.
+const GHOST_ID: u32 = u32::MAX;
 const MODELS: u8 = 24;
 const BRAKING_M_S2: f32 = 3.5;
 const HARD_BRAKING_M_S2: f32 = 4.5;
@@ -39,7 +42,7 @@ impl Obstacle {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Wire, Clone, Copy, Debug)]
 pub(super) struct Car {
     pub(super) id: u32,
     /// From the start of its lane to its centre; negative while it is in the junction before.
@@ -59,19 +62,29 @@ pub(super) struct Car {
 
 impl Car {
     pub(super) fn at_rest(id: u32, along_m: f32, exit: Exit, rng: &mut Rng) -> Self {
+        let (model, acceleration_m_s2) = (rng.u8(..MODELS), between(rng, 2.0, 3.4));
+        Self { id, model, acceleration_m_s2, ..Self::ghost(along_m, 0.0, exit) }
+    }
+
+    /// A car that others follow and wait for, but that is driven elsewhere.
+    pub(super) fn ghost(along_m: f32, speed_m_s: f32, entry: Exit) -> Self {
         Self {
-            id,
+            id: GHOST_ID,
             along_m,
-            speed_m_s: 0.0,
-            entry: exit,
-            exit,
-            model: rng.u8(..MODELS),
+            speed_m_s,
+            entry,
+            exit: entry,
+            model: 0,
             braking: true,
-            acceleration_m_s2: between(rng, 2.0, 3.4),
+            acceleration_m_s2: 0.0,
             haste: 1.0,
             sway_m: 0.0,
             sway_slope: 0.0,
         }
+    }
+
+    pub(super) fn is_ghost(&self) -> bool {
+        self.id == GHOST_ID
     }
 
     /// This car as seen by one that is `distance_m` behind it.

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_PI_2;
 
 use fastrand::Rng;
+use netcore::Wire;
 
 use super::between;
 use super::map::{Cell, Heading, Map, Point};
@@ -13,7 +14,7 @@ const CAR_WIDTH_M: f32 = 2.0;
 /// From the middle of a junction to where a waiting car's centre stands, clear of the crossing.
 const SETBACK_M: f32 = 11.5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Wire, Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Turn {
     Left = -1,
     Straight = 0,
@@ -36,9 +37,10 @@ impl Turn {
 }
 
 /// A way out of a lane, into another.
-#[derive(Clone, Copy, Debug)]
+#[derive(Wire, Clone, Copy, Debug)]
 pub(super) struct Exit {
     pub(super) turn: Turn,
+    #[wire(with = super::indices::one)]
     pub(super) lane: usize,
 }
 
@@ -51,7 +53,7 @@ pub(super) struct Lane {
     /// The junction at its end.
     pub(super) junction: usize,
     start: Point,
-    exits: Vec<Exit>,
+    pub(super) exits: Vec<Exit>,
 }
 
 impl Lane {
@@ -96,6 +98,20 @@ impl Lane {
         let along_m = (point[along] - self.start[along]) * self.heading.sign();
         let is_in_lane = (point[across] - self.start[across]).abs() < CAR_WIDTH_M;
         (is_in_lane && (0.0..self.length_m + SETBACK_M).contains(&along_m)).then_some(along_m)
+    }
+
+    /// The `along_m` at which a car that came in by `entry` is nearest to a point.
+    pub(super) fn nearest_m(&self, point: Point, entry: Turn) -> f32 {
+        let towards = |heading: Heading| {
+            (point[heading.axis()] - self.start[heading.axis()]) * heading.sign()
+        };
+        let (ahead_m, right_m) = (towards(self.heading), towards(self.heading.turned(1)));
+        let along_m = if ahead_m >= 0.0 || entry == Turn::Straight {
+            ahead_m
+        } else {
+            entry.radius_m() * ahead_m.atan2(entry.radius_m() - entry.side() * right_m)
+        };
+        along_m.clamp(-entry.length_m(), self.length_m)
     }
 
     /// The place and bearing at `along_m`, which is negative on the way in by `entry`.

@@ -4,6 +4,7 @@
 //! are added on the way out, so that no coordinate of a moving entity stays conveniently constant.
 
 use fastrand::Rng;
+use netcore::Wire;
 
 use super::{CityConfig, between};
 
@@ -20,8 +21,8 @@ pub(super) type Point = [f32; 2];
 pub(super) type Cell = [usize; 2];
 
 /// One of the plan's four directions, clockwise from its north.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Heading(u8);
+#[derive(Wire, Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Heading(#[wire(bits = 2)] u8);
 
 impl Heading {
     pub(super) const ALL: [Self; 4] = [Self(0), Self(1), Self(2), Self(3)];
@@ -113,6 +114,13 @@ impl Map {
 
     pub(super) fn junctions(&self) -> impl Iterator<Item = Cell> {
         (0..self.side()).flat_map(|row| (0..self.side()).map(move |column| [column, row]))
+    }
+
+    pub(super) fn nearest_junction(&self, point: Point) -> Cell {
+        [0, 1].map(|axis| {
+            let gaps = self.streets[axis].windows(2);
+            gaps.take_while(|pair| pair[0].midpoint(pair[1]) < point[axis]).count()
+        })
     }
 
     pub(super) fn centre(&self, [column, row]: Cell) -> Point {

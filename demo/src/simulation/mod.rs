@@ -2,6 +2,8 @@
 
 mod car;
 mod config;
+mod district;
+mod indices;
 mod lanes;
 mod map;
 mod signals;
@@ -15,6 +17,7 @@ use fastrand::Rng;
 
 use config::MAX_ENTITIES;
 pub use config::{CityConfig, CityTooLarge};
+pub use district::{District, Ghost, Resident};
 use lanes::Turn;
 use map::Map;
 pub use map::{StreetPlan, ground_height_m};

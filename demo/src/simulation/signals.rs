@@ -15,7 +15,7 @@ const ALL_RED_TICKS: u32 = TICK_RATE_HZ;
 const CLEARING_TICKS: u32 = 3 * TICK_RATE_HZ;
 const WALK_TICKS: u32 = 15 * TICK_RATE_HZ;
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Signal {
     green_ticks: u32,
     /// How far the cycle has got.
@@ -32,6 +32,11 @@ impl Signal {
 
     pub(super) fn step(&mut self) {
         self.tick = (self.tick + 1) % self.cycle_ticks();
+    }
+
+    /// As it will be after so many steps.
+    pub(super) fn after(self, ticks: u32) -> Self {
+        Self { tick: (self.tick + ticks % self.cycle_ticks()) % self.cycle_ticks(), ..self }
     }
 
     /// What cars that arrive with this heading see.

@@ -24,7 +24,7 @@ pub(super) struct Traffic {
     /// For each lane, the car that last left it, while that is still in the junction.
     leavers: Vec<Option<Car>>,
     /// For each junction, the lane whose cars are in it.
-    occupants: Vec<Option<usize>>,
+    pub(super) occupants: Vec<Option<usize>>,
     /// Where the cars are that players have taken.
     pub(super) obstacles: Vec<Point>,
 }
@@ -88,6 +88,22 @@ impl Traffic {
         self.queues.iter_mut().for_each(|queue| queue.retain(|car| car.id != id));
     }
 
+    /// Every car, with its lane.
+    pub(super) fn cars(&self) -> impl Iterator<Item = (usize, Car)> {
+        let queues = self.queues.iter().enumerate();
+        queues.flat_map(|(lane, queue)| queue.iter().map(move |&car| (lane, car)))
+    }
+
+    /// Has these cars, in any order, in place of its own.
+    pub(super) fn replace_cars(&mut self, cars: impl Iterator<Item = (usize, Car)>) {
+        self.queues.iter_mut().for_each(VecDeque::clear);
+        for (lane, car) in cars {
+            let queue = &mut self.queues[lane];
+            queue.insert(queue.partition_point(|other| other.along_m > car.along_m), car);
+        }
+        self.survey_junctions();
+    }
+
     pub(super) fn step(&mut self, signals: &[Signal], rng: &mut Rng) {
         for index in 0..self.lanes.len() {
             self.drive_lane(index, signals, rng);
@@ -106,6 +122,10 @@ impl Traffic {
         let mut leader: Option<Car> = None;
         for place in 0..self.queues[index].len() {
             let car = &self.queues[index][place];
+            if car.is_ghost() {
+                leader = Some(*car);
+                continue;
+            }
             let to_line_m = lane.length_m - car.along_m;
             let beyond_line = |other: &Car, way: Exit| {
                 other.seen_from(to_line_m + way.turn.length_m() + other.along_m)

@@ -3,6 +3,7 @@
 //! Corners form a grid twice as fine as the junctions': every junction has four.
 
 use fastrand::Rng;
+use netcore::Wire;
 
 use super::map::{Cell, Heading, Map, Point};
 use super::signals::Signal;
@@ -21,7 +22,7 @@ const SIDE_STEPS_PER_S: f32 = 0.6;
 const PAUSES_PER_S: f32 = 0.004;
 const GLANCES_PER_S: f32 = 0.4;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Wire, Clone, Copy, Debug, PartialEq)]
 enum Activity {
     Walking,
     Lingering { ticks_left: u32 },
@@ -29,7 +30,7 @@ enum Activity {
     Crossing,
 }
 
-#[derive(Debug)]
+#[derive(Wire, Clone, Copy, Debug)]
 pub(super) struct Walker {
     id: u32,
     skin: u8,
@@ -37,6 +38,7 @@ pub(super) struct Walker {
     position: Point,
     heading: Heading,
     /// The corner ahead, and the spot on it that the walker is making for.
+    #[wire(with = super::indices::pair)]
     corner: Cell,
     goal: Point,
     pace_m_s: f32,

@@ -6,7 +6,7 @@ use std::process::Output;
 use crate::{Server, city, name, record, run, text};
 
 #[track_caller]
-fn assert_one_line(output: &Output, words: &[&str]) {
+pub(crate) fn assert_one_line(output: &Output, words: &[&str]) {
     let message = text(&output.stderr);
     assert_eq!(output.status.code(), Some(1), "{message}");
     assert!(message.starts_with("error: ") && message.lines().count() == 1, "{message}");

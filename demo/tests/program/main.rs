@@ -3,7 +3,11 @@
 //! These run in real time, perhaps on a busy machine, so they require nothing that depends on speed.
 
 mod captures;
+mod census;
 mod errors;
+#[path = "../../../adapters/etcd/tests/etcd/server.rs"]
+mod etcd;
+mod mesh;
 mod runs;
 mod transports;
 

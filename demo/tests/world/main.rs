@@ -1,6 +1,7 @@
 //! The built-in city, and traces.
 
 mod city;
+mod districts;
 mod meddling;
 mod rules;
 mod traces;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use crate::mesh::{MeshOptions, NodeOptions};
 use crate::modes::{Mode, ModeOptions, Role};
 use crate::recording::CaptureOptions;
 use crate::replay::ReplayOptions;
@@ -38,6 +39,11 @@ pub(crate) enum Command {
     Replay(ReplayOptions),
     /// Serves a page on which you can watch the city, walk and drive
     Web(WebOptions),
+    /// Shares the city among several workers, with a gateway and clients, and checks that it stays whole
+    Mesh(MeshOptions),
+    /// One of the processes that `mesh --etcd` starts
+    #[command(hide = true)]
+    MeshNode(NodeOptions),
 }
 
 #[derive(Debug, Args)]

@@ -5,6 +5,7 @@ mod cli;
 mod client;
 mod clock;
 mod demo;
+mod mesh;
 mod meter;
 mod modes;
 mod recording;
@@ -37,6 +38,8 @@ fn main() -> ExitCode {
         Command::Client(options) => standalone::watch(&options),
         Command::Replay(options) => replay::run(&options),
         Command::Web(options) => web::serve(&options),
+        Command::Mesh(options) => mesh::run(&options),
+        Command::MeshNode(options) => mesh::run_node(&options),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     // Part of the text may be the peer's.
