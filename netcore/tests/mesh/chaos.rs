@@ -354,7 +354,7 @@ fn weather(seeds: impl Iterator<Item = u64>) -> u64 {
 
 #[test]
 fn a_hundred_thousand_handovers_keep_every_promise_through_faults() {
-    let given = std::env::var("MESH_SEEDS").unwrap_or("0..5".into());
+    let given = std::env::var("MESH_SEEDS").unwrap_or("0..6".into());
     let (first, end) = given.split_once("..").expect("MESH_SEEDS is a range, such as 100..200");
     assert!(weather(first.parse().unwrap()..end.parse().unwrap()) >= 100_000);
 }
