@@ -15,6 +15,7 @@ internal static class Surface
         ["NcHitWorld"] = "HitWorldHandle",
         ["NcCaster"] = "CasterHandle",
         ["NcMesh"] = "MeshHandle",
+        ["NcStatusQuery"] = "QueryHandle",
     };
 
     /// <summary>Fields whose type no rule gives.</summary>
@@ -38,7 +39,7 @@ internal static class Surface
         "ConnectionStats", "Traffic", "MessageTraffic", "LinkConditions", "LinkCounters",
         "WorldConfig", "DisplayConfig", "DisplayInfo", "EntityPose", "EntityInfo", "Viewpoint", "StreamStats",
         "InputConfig", "InputStats", "PredictionConfig", "PredictionInfo", "TickTime", "Character", "WalkInput", "Gait",
-        "MeshConfig", "MeshEvent", "MeshEventKind", "NodeInfo", "NodeState",
+        "MeshConfig", "MeshEvent", "MeshEventKind", "NodeInfo", "NodeState", "CaptureConfig", "ReplayInfo",
         "HitConfig", "HitStats", "Hitbox", "Attack", "Splash", "Impact", "Damage",
         "VehicleSnapshot", "VehicleSpawn", "VehicleInput", "TrafficBatch", "TrafficLightSnapshot", "TrafficLightBatch",
         "PedestrianSpawn", "PedestrianTransform", "PedestrianTransformBatch", "PedestrianState", "PedestrianCustomAnim",

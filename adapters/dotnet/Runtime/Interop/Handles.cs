@@ -61,5 +61,12 @@ namespace Netcore
 
         protected override bool ReleaseHandle() => Native.nc_mesh_destroy(handle) == Status.Ok;
     }
+
+    internal sealed class QueryHandle : Handle
+    {
+        public QueryHandle(IntPtr address) : base(address) { }
+
+        protected override bool ReleaseHandle() => Native.nc_query_destroy(handle) == Status.Ok;
+    }
 #pragma warning restore CA1419
 }

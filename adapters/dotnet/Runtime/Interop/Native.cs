@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Runtime.InteropServices;
 
 namespace Netcore
 {
@@ -62,6 +63,16 @@ namespace Netcore
         /// <summary>An array that goes with a batch of this many.</summary>
         public static T[] Covering<T>(T[] items, int count, string name) =>
             NotNull(items, name).Length >= count ? items : throw new ArgumentException($"it has {items.Length} items, and {count} are needed", name);
+
+        public static byte[] Copy(byte* bytes, nuint count)
+        {
+            var copy = new byte[(int)count];
+            if (count > 0)
+            {
+                Marshal.Copy((IntPtr)bytes, copy, 0, copy.Length);
+            }
+            return copy;
+        }
 
         public static T NotNull<T>(T? value, string name) where T : class => value ?? throw new ArgumentNullException(name);
     }

@@ -88,6 +88,11 @@ namespace Netcore
                 case NcEventKind.Connected: Connected?.Invoke(peer); break;
                 case NcEventKind.ConnectFailed: ConnectFailed?.Invoke(new Disconnection(next)); break;
                 case NcEventKind.Disconnected: Disconnected?.Invoke(new Disconnection(next)); break;
+                case NcEventKind.ClientSuspended: ClientSuspended?.Invoke(peer); break;
+                case NcEventKind.ClientResumed: ClientResumed?.Invoke(peer); break;
+                case NcEventKind.ClientMoved: ClientMoved?.Invoke(peer); break;
+                case NcEventKind.Suspended: Suspended?.Invoke(); break;
+                case NcEventKind.Resumed: Resumed?.Invoke(); break;
             }
             return next.Kind != NcEventKind.None;
         }

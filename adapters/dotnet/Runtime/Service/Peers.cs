@@ -1,6 +1,5 @@
 #nullable enable
 using System;
-using System.Runtime.InteropServices;
 
 namespace Netcore
 {
@@ -27,9 +26,9 @@ namespace Netcore
         internal ClientInfo(NcClientInfo info)
         {
             (IsLocal, Address, Transport, TransportPeer) = (info.IsLocal, info.Address, info.Transport, info.Handle);
-            JoinData = Copy(info.JoinData, info.JoinDataBytes);
+            JoinData = Native.Copy(info.JoinData, info.JoinDataBytes);
             long expiry = (long)Math.Min(info.ExpiresAtUnixSeconds, (ulong)DateTimeOffset.MaxValue.ToUnixTimeSeconds());
-            Ticket = info.HasTicket ? new Ticket(info.Account, DateTimeOffset.FromUnixTimeSeconds(expiry), Copy(info.UserData, info.UserDataBytes)) : null;
+            Ticket = info.HasTicket ? new Ticket(info.Account, DateTimeOffset.FromUnixTimeSeconds(expiry), Native.Copy(info.UserData, info.UserDataBytes)) : null;
         }
 
         /// <summary>Whether it is the host's own client.</summary>
@@ -49,15 +48,5 @@ namespace Netcore
 
         /// <summary>Its <see cref="ClientConfig.JoinData"/>, which nobody vouches for.</summary>
         public byte[] JoinData { get; }
-
-        private static byte[] Copy(byte* bytes, nuint count)
-        {
-            var copy = new byte[(int)count];
-            if (count > 0)
-            {
-                Marshal.Copy((IntPtr)bytes, copy, 0, copy.Length);
-            }
-            return copy;
-        }
     }
 }

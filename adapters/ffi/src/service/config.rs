@@ -92,6 +92,12 @@ pub struct NcServerConfig {
     pub second_login: MaybeUninit<NcSecondLogin>,
     /// Whether each client waits for `nc_accept` or `nc_refuse`. Default: no.
     pub admits_manually: u8,
+    /// How long a client that has timed out or lost its transport may still resume. Default: 0.
+    pub grace_period_ms: u32,
+    /// How many connections may be joining or leaving from one address. Default: 32.
+    pub max_pending_per_address: u32,
+    /// How many status queries are answered in a second. Default: 1,000.
+    pub status_answers_per_second: u32,
 }
 
 /// How a client connects. Start from `nc_client_config_default`.
@@ -147,6 +153,9 @@ tagged_structs! {
             tickets: null(),
             second_login: MaybeUninit::new(NcSecondLogin::Replace),
             admits_manually: 0,
+            grace_period_ms: to_milliseconds(core.grace_period),
+            max_pending_per_address: core.max_pending_per_address as u32,
+            status_answers_per_second: core.status_answers_per_second,
         }
     };
     NcClientConfig;
@@ -190,6 +199,9 @@ impl Service {
             .ok_or_else(|| invalid("tick_rate_hz must be from 1 to 1000"))?;
         core.first_tick = Tick::new(given.first_tick);
         core.max_clients = given.max_clients as usize;
+        core.grace_period = milliseconds(given.grace_period_ms);
+        core.max_pending_per_address = given.max_pending_per_address as usize;
+        core.status_answers_per_second = given.status_answers_per_second;
         core.max_pending = given.max_pending as usize;
         core.handshakes_per_receive = given.handshakes_per_receive as usize;
         core.rate_limit = match (given.client_bytes_per_second, given.client_messages_per_second) {

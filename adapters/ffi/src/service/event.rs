@@ -34,7 +34,7 @@ pub enum NcEventKind {
     ClientConnected,
     /// Server: `peer` is gone, for `reason`.
     ClientDisconnected,
-    /// Server: a transport has failed as `text` says, and its clients are gone.
+    /// Server: a transport has failed as `text` says, and its clients are gone or suspended.
     TransportFailed,
     /// Client: it is in, and `peer` is its own id.
     Connected,
@@ -42,6 +42,16 @@ pub enum NcEventKind {
     ConnectFailed,
     /// Client: its connection has ended, for `reason`.
     Disconnected,
+    /// Server: `peer` is away, and keeps its place for the grace period.
+    ClientSuspended,
+    /// Server: `peer` is back.
+    ClientResumed,
+    /// Server: `peer` has another address or transport.
+    ClientMoved,
+    /// Client: it has lost the server, and is trying to get back.
+    Suspended,
+    /// Client: it is back, with its id and all that it had.
+    Resumed,
 }
 
 /// Why a connection ended, or never began.
@@ -88,6 +98,12 @@ pub enum NcReason {
     AlreadyLoggedIn,
     /// The server's game refused.
     Refused,
+    /// The server has sent the client on, to where `nc_redirection` says.
+    Redirected,
+    /// The server is closed to newcomers.
+    NotAdmitting,
+    /// The session that the client would resume is over.
+    UnknownSession,
     /// One that this version does not know.
     Unknown,
 }
@@ -156,6 +172,9 @@ pub(super) fn reason_of(reason: &DisconnectReason) -> (NcReason, &str) {
         Rejected(Rejection::Ticket(TicketError::Expired)) => NcReason::ExpiredTicket,
         Rejected(Rejection::Ticket(_)) => NcReason::BadTicket,
         Rejected(Rejection::AlreadyLoggedIn) => NcReason::AlreadyLoggedIn,
+        Redirected => NcReason::Redirected,
+        Rejected(Rejection::NotAdmitting) => NcReason::NotAdmitting,
+        Rejected(Rejection::UnknownSession) => NcReason::UnknownSession,
         _ => NcReason::Unknown,
     };
     (code, "")
@@ -218,6 +237,11 @@ impl Service {
                 Event::Connected(client) => about(Connected, client.get()),
                 Event::ConnectFailed(cause) => ending(ConnectFailed, 0, &cause),
                 Event::Disconnected(cause) => ending(Disconnected, 0, &cause),
+                Event::ClientSuspended(client) => about(ClientSuspended, client.get()),
+                Event::ClientResumed(client) => about(ClientResumed, client.get()),
+                Event::ClientMoved(client) => about(ClientMoved, client.get()),
+                Event::Suspended => about(Suspended, 0),
+                Event::Resumed => about(Resumed, 0),
                 _ => continue,
             };
         }

@@ -1,6 +1,8 @@
 //! A server, a client or a host, with whatever is enabled on it.
 
+mod capture;
 mod config;
+mod deployment;
 mod event;
 mod lifecycle;
 mod query;
@@ -15,7 +17,9 @@ use netcore::character::Riders;
 use netcore::connection::ConnectionConfig;
 use netcore::{ClientId, Instant, NetworkService, Party, Tick};
 
+pub use capture::*;
 pub use config::*;
+pub use deployment::*;
 pub use event::*;
 pub use lifecycle::*;
 pub use query::*;
@@ -48,6 +52,8 @@ pub(crate) struct Service {
     pub(crate) input_arena: Bump,
     /// For the length of one call.
     pub(crate) scratch: Bump,
+    /// The bytes of a capture that were last handed out.
+    captured: Vec<u8>,
     connection: ConnectionConfig,
     features: u32,
     /// Dropped last, because the others borrow its names.
@@ -105,6 +111,7 @@ pub unsafe extern "C" fn nc_service_create(
             value_arena: arena(),
             input_arena: arena(),
             scratch: arena(),
+            captured: Vec::new(),
             connection: config.connection(),
             features: config.features,
             definitions,

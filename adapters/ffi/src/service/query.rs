@@ -70,6 +70,10 @@ pub struct NcServiceInfo {
     pub last_received_tick: u32,
     /// A server's key, for clients to pin.
     pub public_key: NcKey,
+    /// Whether a server is open to newcomers.
+    pub is_admitting: u8,
+    /// Whether its client is suspended, and only `nc_resume_over` can bring it back.
+    pub needs_transport: u8,
 }
 
 /// What a server knows of a client. What it points to lasts until the service's next call.
@@ -215,6 +219,8 @@ pub unsafe extern "C" fn nc_service_info(
             tick: network.tick().map_or(0, Tick::get),
             tick_fraction: network.server_time().map_or(0.0, |time| time.fraction()),
             last_received_tick: network.last_received_tick().map_or(0, Tick::get),
+            is_admitting: network.is_admitting().into(),
+            needs_transport: network.needs_transport().into(),
             public_key: NcKey { bytes: network.public_key().map_or([0; 32], |key| key.to_bytes()) },
         };
         write_tagged(info, out, size)

@@ -19,6 +19,7 @@ int main(void) {
     RUN(test_hits);
     RUN(test_city);
     RUN(test_mesh);
+    RUN(test_operations);
     RUN(test_rust_peer);
     return 0;
 }

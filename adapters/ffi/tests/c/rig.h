@@ -27,7 +27,7 @@ struct Rig {
     NcTransport *transports[2];
     uint64_t now_ns, client_id;
     // For each side: how many events of each kind it has had, and its latest note and reason.
-    int seen[2][NC_EVENT_KIND_DISCONNECTED + 1];
+    int seen[2][NC_EVENT_KIND_RESUMED + 1];
     NcEvent note_event[2];
     Note note[2];
     NcReason reason[2];
