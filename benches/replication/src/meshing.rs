@@ -6,7 +6,8 @@ use std::time::Duration;
 use netcore::mesh::directory::MemoryDirectory;
 use netcore::mesh::{Atlas, Gateway, MeshConfig, MeshEvent, MeshKey, MeshStats, NodeSetup, Worker};
 use netcore::replication::{
-    Axis, ComponentId, EntityId, EntityMap, Pose, Prefab, PrefabId, Registry, Replicated, ReplicationClient, RoomId, Viewpoint,
+    Axis, ComponentId, EntityId, EntityMap, Pose, Prefab, PrefabId, Registry, Replicated,
+    ReplicationClient, RoomId, Viewpoint,
 };
 use netcore::transport::MemoryNetwork;
 use netcore::{Instant, NetworkService, Protocol, Seed};
@@ -37,8 +38,13 @@ struct Times(Vec<f64>);
 
 pub fn workers() -> Result<(), Box<dyn Error>> {
     let script = Script::city(50_000, 300)?;
-    println!("\n{}, 64 regions, one gateway: CPU time of a tick, as the mean and the 99th percentile\n", script.name);
-    println!("| workers | entities each | ghosts each | handovers/s | worker ms | gateway ms | Mbit/s to other nodes, each | checkpoint KiB, each | gateway MiB |");
+    println!(
+        "\n{}, 64 regions, one gateway: CPU time of a tick, as the mean and the 99th percentile\n",
+        script.name
+    );
+    println!(
+        "| workers | entities each | ghosts each | handovers/s | worker ms | gateway ms | Mbit/s to other nodes, each | checkpoint KiB, each | gateway MiB |"
+    );
     [1, 2, 4].into_iter().try_for_each(|count| run(&script, count))
 }
 
@@ -46,11 +52,14 @@ fn config(script: &Script, workers: usize) -> Result<MeshConfig, Box<dyn Error>>
     let mut registry = Registry::new();
     registry.add::<Braking>()?.add_prefab(Prefab::new(THING, "thing"))?;
     let corner = |pick: fn(f32, f32) -> f32| {
-        [0, 2].map(|axis| script.ticks[0].rows.iter().map(|row| row.position[axis]).reduce(pick).unwrap_or(0.0))
+        [0, 2].map(|axis| {
+            script.ticks[0].rows.iter().map(|row| row.position[axis]).reduce(pick).unwrap_or(0.0)
+        })
     };
     let atlas = Atlas::grid(corner(f32::min), corner(f32::max), [8, 8], Axis::Y)?;
     let mut config = MeshConfig::new(MeshKey::new([1; 32]), atlas, registry);
-    config.min_workers = workers;
+    // Soon enough for the loads to be even before anything is measured.
+    (config.min_workers, config.balance_interval) = (workers, Some(Duration::from_secs(2)));
     Ok(config)
 }
 
@@ -59,12 +68,14 @@ fn run(script: &Script, count: usize) -> Result<(), Box<dyn Error>> {
     let networks: Vec<_> = (0..=count).map(|_| MemoryNetwork::new()).collect();
     let setup = |seed: usize| {
         let networks = networks.clone();
-        let dial = move |address: &str| Ok(networks[address.parse::<usize>().expect("an index")].client());
+        let dial =
+            move |address: &str| Ok(networks[address.parse::<usize>().expect("an index")].client());
         NodeSetup::new(directory.client(), dial, Duration::ZERO, Seed::insecure(seed as u64))
     };
     let mut hosts = Vec::new();
     for (index, network) in networks[..count].iter().enumerate() {
-        let worker = Worker::new(config.clone(), setup(index), network.server(), &index.to_string())?;
+        let worker =
+            Worker::new(config.clone(), setup(index), network.server(), &index.to_string())?;
         hosts.push(Host { worker, rows: EntityMap::default(), own: Vec::new() });
     }
     let mut gateway = Gateway::new(config.clone(), setup(count))?;
@@ -78,7 +89,8 @@ fn run(script: &Script, count: usize) -> Result<(), Box<dyn Error>> {
     client.start_client(networks[count].client(), Default::default())?;
 
     let (mut now, mut table) = (Instant::ZERO, vec![None; script.ids]);
-    let (mut worker_times, mut gateway_times, mut before) = (Times::default(), Times::default(), Vec::new());
+    let (mut worker_times, mut gateway_times, mut before) =
+        (Times::default(), Times::default(), Vec::new());
     let settling = 2 * SETTLING_S * script.tick_rate_hz as usize;
     for (number, step) in script.ticks.iter().enumerate() {
         table.fill(None);
@@ -86,7 +98,10 @@ fn run(script: &Script, count: usize) -> Result<(), Box<dyn Error>> {
         let (mut worker_us, mut gateway_us) = (vec![0.0; count], 0.0);
         for _ in 0..FRAMES_PER_TICK {
             now += config.tick_rate.duration_of(1) / FRAMES_PER_TICK;
-            hosts.iter_mut().zip(&mut worker_us).for_each(|(host, us)| *us += cpu_us(|| host.frame(now, step, &table)));
+            hosts
+                .iter_mut()
+                .zip(&mut worker_us)
+                .for_each(|(host, us)| *us += cpu_us(|| host.frame(now, step, &table)));
             gateway_us += cpu_us(|| serve(&mut gateway, &mut service, now));
             client.receive(now);
             while client.poll(&mut view).is_some() {}
@@ -103,21 +118,31 @@ fn run(script: &Script, count: usize) -> Result<(), Box<dyn Error>> {
 
     let entities = script.ticks.last().map_or(0, |step| step.rows.len());
     let own: usize = hosts.iter().map(|host| host.worker.own_entities().count()).sum();
-    assert!(own.abs_diff(entities) < entities / 100 && gateway.world().entity_count().abs_diff(entities) < entities / 100);
+    assert!(
+        own.abs_diff(entities) < entities / 100
+            && gateway.world().entity_count().abs_diff(entities) < entities / 100
+    );
     let ghosts = hosts.iter().map(|host| host.worker.world().entity_count()).sum::<usize>() - own;
     let seconds = (script.ticks.len() - settling) as f64 / f64::from(script.tick_rate_hz);
     let rate = |count: fn(&MeshStats) -> u64| {
-        hosts.iter().zip(&before).map(|(host, before)| count(&host.worker.stats()) - count(before)).sum::<u64>() as f64 / seconds
+        hosts
+            .iter()
+            .zip(&before)
+            .map(|(host, before)| count(&host.worker.stats()) - count(before))
+            .sum::<u64>() as f64
+            / seconds
     };
     println!(
         "| {count} | {} | {} | {:.0} | {} | {} | {:.1} | {} | {} |",
-        own / count,
+        Vec::from_iter(hosts.iter().map(|host| host.own.len().to_string())).join(", "),
         ghosts / count,
         rate(|stats| stats.handovers_sent),
         worker_times.summary(),
         gateway_times.summary(),
         rate(|stats| stats.sent_bytes) * 8e-6 / count as f64,
-        hosts.iter().map(|host| host.worker.stats().checkpoint_bytes).sum::<u64>() / 1024 / count as u64,
+        hosts.iter().map(|host| host.worker.stats().checkpoint_bytes).sum::<u64>()
+            / 1024
+            / count as u64,
         bytes_held_by((gateway, service)) >> 20,
     );
     Ok(())
@@ -129,7 +154,10 @@ fn serve(gateway: &mut Gateway, service: &mut NetworkService<Gateway>, now: Inst
     while service.poll(gateway).is_some() {}
     while gateway.next_tick(service).is_some() {
         for client in service.clients() {
-            gateway.world_mut().set_viewpoints(client, &[Viewpoint::new([0.0; 3], 200.0)]).expect("it is connected");
+            gateway
+                .world_mut()
+                .set_viewpoints(client, &[Viewpoint::new([0.0; 3], 200.0)])
+                .expect("it is connected");
         }
         gateway.send(service);
     }
@@ -146,7 +174,13 @@ impl Host {
                 match event {
                     MeshEvent::Populate(region) => populated.push(region),
                     MeshEvent::Gained { entity, .. } => {
-                        self.rows.insert(entity, self.worker.private(entity, ROUTE).and_then(Result::ok).expect("it was put"));
+                        self.rows.insert(
+                            entity,
+                            self.worker
+                                .private(entity, ROUTE)
+                                .and_then(Result::ok)
+                                .expect("it was put"),
+                        );
                     }
                     MeshEvent::HandedOver { entity, .. } => drop(self.rows.remove(entity)),
                     _ => {}
@@ -154,12 +188,19 @@ impl Host {
             }
             for row in if populated.is_empty() { &step.spawned } else { &step.rows } {
                 let region = self.worker.region_at(RoomId::default(), row.position);
-                if self.worker.holder(region).is_some_and(|holder| Some(holder) == self.worker.id()) {
-                    self.rows.insert(self.worker.world_mut().spawn(THING).expect("there is room"), row.id);
+                if self.worker.holder(region).is_some_and(|holder| Some(holder) == self.worker.id())
+                {
+                    self.rows.insert(
+                        self.worker.world_mut().spawn(THING).expect("there is room"),
+                        row.id,
+                    );
                 }
             }
             self.play(table);
-            self.worker.send(|entity, data| data.put(ROUTE, &(self.rows.get(entity).copied().unwrap_or(0), ROUTE_BYTES)).expect("it is small"));
+            self.worker.send(|entity, data| {
+                data.put(ROUTE, &(self.rows.get(entity).copied().unwrap_or(0), ROUTE_BYTES))
+                    .expect("it is small")
+            });
         }
         self.worker.flush(now);
     }
