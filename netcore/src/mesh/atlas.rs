@@ -25,7 +25,7 @@ impl Bounds {
 
     /// Whether the position is inside, once each side is moved out by the margin.
     #[inline]
-    pub(super) fn contains(&self, position: [f32; 3], margin_m: f32) -> bool {
+    pub fn contains(&self, position: [f32; 3], margin_m: f32) -> bool {
         (0..3).all(|axis| {
             (self.min[axis] - margin_m..=self.max[axis] + margin_m).contains(&position[axis])
         })

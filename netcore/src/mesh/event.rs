@@ -11,7 +11,7 @@ use crate::service::ClientId;
 pub enum MeshEvent {
     /// Another node's entity is in this node's world now, as a read-only copy.
     Appeared(EntityId),
-    /// A copy is gone: it was despawned, or is too far away for a ghost.
+    /// A copy is gone: it was despawned, is too far away for a ghost, or is in no watched region.
     Vanished(EntityId),
     /// An entity, or a copy, is in another container. If either is an entity, its pose is in another space.
     ContainerChanged {

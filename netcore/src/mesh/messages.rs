@@ -155,6 +155,8 @@ pub(super) enum Note<'a> {
     },
     Greet(ClientId),
     Left(ClientId),
+    /// A bit for each region whose entities the gateway wants. It gets none before the first.
+    Watch(&'a [u8]),
 }
 
 #[derive(Wire, Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! One world on several server processes.
 //!
 //! A [`Worker`] simulates the entities in the regions that are leased to it. A [`Gateway`] holds
-//! clients, and serves them from its copy of all the workers' entities. They find each other through
+//! clients, and serves them from its copy of the workers' entities. They find each other through
 //! a [`Directory`], which also keeps the checkpoints. `docs/meshing.md` is the guide.
 //!
 //! ```

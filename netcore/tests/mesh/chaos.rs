@@ -274,6 +274,7 @@ impl Run {
     /// Several faults on top of each other, so that some strike during a recovery, and then peace.
     fn storm(&mut self) {
         for _ in 0..2 + self.dice.below(4) {
+            self.rig.gates[1].gateway.watch(|_| self.dice.chance(0.7));
             self.cause_a_fault();
             let pause =
                 ms(self.dice.pick(&[20, 300, 1500, 3200, 3400]) + self.dice.below(200) as u64);
@@ -293,6 +294,7 @@ impl Run {
 
     fn expect_clients_to_converge(&mut self) {
         self.is_churning = false;
+        self.rig.gates[1].gateway.watch(|_| true);
         self.rig.wiring.board().directory_mishaps = 0.0;
         self.rig.players.iter_mut().for_each(|player| player.stick.push = [0; 2]);
         for _ in 0..10 {

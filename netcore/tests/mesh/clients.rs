@@ -201,3 +201,30 @@ fn a_gateways_own_entity_is_for_its_clients_alone() {
         (2, 1)
     );
 }
+
+#[test]
+fn a_gateway_has_only_the_regions_that_it_watches_and_what_clients_own() {
+    let mut rig = Rig::new(game::config([4, 1]), 2);
+    let player = rig.add_client(0, Some([190, 50]), perfect());
+    let own = rig.players[player].screen.own.controlled().unwrap();
+    let [near, far, bus] = [20.0, 130.0, 180.0].map(|x| rig.spawn(0, CAR, at(x, 50.0), [0.0; 2]));
+    let rider = rig.spawn(0, DRONE, at(0.0, 0.0), [0.0; 2]);
+    let (client, world) = (rig.client_id(player), rig.hosts[0].worker.world_mut());
+    world.set_parent(rider, Some(bus)).unwrap();
+    world.set_owner(rider, Some(client)).unwrap();
+    let mut shown_when_watching = |region: u32| {
+        rig.gates[0].gateway.watch(|each| each.id.get() == region);
+        rig.run(secs(1));
+        [own, near, far, bus].map(|entity| rig.players[player].screen.view.is_spawned(entity))
+    };
+    assert_eq!(shown_when_watching(0), [true, true, false, true]);
+    assert_eq!(shown_when_watching(2), [true, false, true, true]);
+
+    // In and out of the watched region, over a border within one worker and one between two.
+    rig.gates[0].events.clear();
+    rig.hosts[0].garage.courses.get_mut(&near).unwrap().velocity_m_s = [50.0, 0.0];
+    rig.run(secs(8));
+    let comes_and_goes = |event: &&MeshEvent| !matches!(event, MeshEvent::ContainerChanged { .. });
+    let events: Vec<_> = rig.gates[0].events.iter().filter(comes_and_goes).collect();
+    assert_eq!(events, [&MeshEvent::Appeared(near), &MeshEvent::Vanished(near)].repeat(2));
+}

@@ -25,6 +25,7 @@ pub(crate) const FRAME: MessageType =
 pub(crate) const NOTE: MessageType =
     MessageType::new(MessageId::library(41), "Note", Layout::named("mesh note"));
 pub(crate) const CAR: PrefabId = PrefabId::new(1);
+const WATCH_ALL: [u8; 3] = [4 | 1 << 3, 0, 0xff];
 const SECRET: [u8; 32] = [5; 32];
 
 #[derive(Replicated, Debug, PartialEq)]
@@ -137,6 +138,7 @@ impl Stage {
         stage.service.start_server(networks[2].server(), Default::default()).unwrap();
         while stage.now.since_origin() < Duration::from_secs(3) {
             stage.tick(|_| {});
+            stage.send(1, NOTE, &WATCH_ALL);
             if stage.client.state() == State::Stopped && stage.gateway.is_whole() {
                 stage.client.start_client(networks[2].client(), Default::default()).unwrap();
                 stage.ends[3]

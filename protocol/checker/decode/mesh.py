@@ -16,7 +16,7 @@ _NOTATION = Notation(
         "client": "varint",
         "stamp": "struct(id: id, epoch: varint)",
         "letter": "struct(id: varint(u16), body: bytes(65536))",
-        "spell": "struct(client: client, began: tick)",
+        "spell": "struct(client: client, began: tick, revival: varint(u32))",
         "blob": "bytes(67108864)",
         "vec3": "array(f32, 3)",
         "steps": "array(varint(i32), 3)",
@@ -45,7 +45,7 @@ _NOTATION = Notation(
         "note": """enum(
             Addressed(stamp: stamp, hops: u8, request: request),
             Joined(client: client, ticket: option(tuple(u64, u64, bytes(16384))), join_data: bytes(16384)),
-            Greet(client: client), Left(client: client))""",
+            Greet(client: client), Left(client: client), Watch(bytes(4096)))""",
         "request": """enum(
             Input(spell, bytes(16384)), Call(option(client), letter), Propose(client, letter),
             ProposePose(client, place), Release(spell))""",

@@ -71,9 +71,20 @@ namespace Netcore
     }
 
     /// <summary>Holds clients, and serves them from its copy of the workers' entities.</summary>
-    public sealed class MeshGateway : MeshNode
+    public sealed unsafe class MeshGateway : MeshNode
     {
         internal MeshGateway(NetworkService service) : base(service) { }
+
+        /// <summary>Keeps a copy of only these regions, or with null of all. It always has what a client owns.</summary>
+        public void Watch(uint[]? regions)
+        {
+            uint none = 0;
+            fixed (uint* first = regions)
+            {
+                // An empty array has no address, and null would stand for all.
+                Native.nc_gateway_watch(Service.Handle, regions?.Length == 0 ? &none : first, (nuint)(regions?.Length ?? 0)).Check();
+            }
+        }
 
         /// <summary>Asks one worker to greet a client, as is done when it connects.</summary>
         public void Greet(ClientId client) => Native.nc_gateway_greet(Service.Handle, client.Value).Check();

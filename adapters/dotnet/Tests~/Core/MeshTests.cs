@@ -34,6 +34,7 @@ namespace Netcore.Tests
                     }
                 };
             }
+            gateway.Watch(Array.Empty<uint>());
             rig.OnTick = _ => gateway.World.Send();
             rig.OnFrame = () =>
             {

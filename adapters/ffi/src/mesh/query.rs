@@ -8,7 +8,7 @@ use netcore::replication::EntityId;
 
 use super::events::container_numbers;
 use super::node::{Role, on_either};
-use crate::arguments::{map, tagged_structs, write_tagged};
+use crate::arguments::{inputs, map, tagged_structs, write_tagged};
 use crate::handle::with;
 use crate::replication::entity;
 use crate::service::{Service, client_number};
@@ -168,6 +168,24 @@ pub unsafe extern "C" fn nc_mesh_call(
             Role::Worker(worker) => Ok(worker.call(entity(target)?, &call)?),
             Role::Gateway(gateway) => Ok(gateway.call(network, entity(target)?, &call)?),
         }
+    })
+}
+
+/// Has a gateway keep a copy of only these regions, or with null of all. It always has what a client owns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nc_gateway_watch(
+    service: *mut NcService,
+    regions: *const u32,
+    count: usize,
+) -> NcStatus {
+    with(service, |service| {
+        let wanted = (!regions.is_null()).then(|| inputs(regions, count, "regions")).transpose()?;
+        service
+            .systems
+            .required_node()?
+            .gateway()?
+            .watch(|region| wanted.is_none_or(|wanted| wanted.contains(&region.id.get())));
+        Ok(())
     })
 }
 

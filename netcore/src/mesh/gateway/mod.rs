@@ -19,7 +19,7 @@ use crate::replication::{EntityId, Job, ReplicationServer};
 use crate::service::{ClientId, Network};
 use crate::time::{Instant, Tick};
 
-/// Merges the workers' streams into a copy of the whole world, and serves its clients from that.
+/// Merges the workers' streams into a copy of the world, and serves its clients from that.
 ///
 /// It joins a [`NetworkService`](crate::NetworkService) through its [`module`](Self::module), and
 /// gives that service its ticks. Clients need nothing that they would not need for a single server.
@@ -36,6 +36,8 @@ pub struct Gateway {
     /// Since when every worker has been heard, and no entity has been between two.
     calm_since: Option<Tick>,
     heard: Vec<NodeId>,
+    /// A bit for each region that it has a copy of.
+    watched: Vec<u8>,
     buffer: Vec<u8>,
 }
 
@@ -54,6 +56,7 @@ impl Gateway {
             greetings: Default::default(),
             calm_since: None,
             heard: Vec::new(),
+            watched: vec![u8::MAX; config.atlas.regions().len().div_ceil(8)],
             buffer: Vec::new(),
             config,
         })

@@ -4,7 +4,7 @@ use super::Gateway;
 use crate::connection::Channel;
 use crate::mesh::links::Links;
 use crate::mesh::messages::{Letter, NOTE, Note, OpenTicket, Request};
-use crate::mesh::{MeshError, MeshEvent};
+use crate::mesh::{MeshError, MeshEvent, Region};
 use crate::replication::{EntityId, Payload, ReplicationError, ServerEvent};
 use crate::service::{ClientId, Network, Sendable, Side};
 
@@ -23,6 +23,23 @@ impl Gateway {
         network.check_sendable(&message.message_type(), Side::Server)?;
         let payload = Payload::encode(message, &mut self.buffer)?;
         self.request(entity, Request::Call(None, Letter::of(&payload)))
+    }
+
+    /// Keeps a copy of only these regions, which at first are all. It may be called every tick.
+    ///
+    /// Cover what its clients can see, with a margin. It always has what a client owns, what has no
+    /// pose, and what is not merely [nearby](crate::replication::Relevance::Nearby), with their families.
+    pub fn watch(&mut self, mut is_wanted: impl FnMut(&Region) -> bool) {
+        self.buffer.clear();
+        self.buffer.extend(self.config.atlas.regions().chunks(8).map(|regions| {
+            (0..)
+                .zip(regions)
+                .fold(0, |byte, (bit, region)| byte | u8::from(is_wanted(region)) << bit)
+        }));
+        if self.buffer != self.watched {
+            self.watched.clone_from(&self.buffer);
+            tell_all(&mut self.node.links, &Note::Watch(&self.watched));
+        }
     }
 
     pub(super) fn request(
@@ -92,13 +109,14 @@ impl Gateway {
         }
     }
 
-    /// Begins each new connection with all the clients.
+    /// Begins each new connection with the regions that it watches, and all the clients.
     fn introduce_clients(&mut self, network: &Network) {
         let links = &mut self.node.links;
         while let Some((&worker, session)) = links.peers.iter_mut().find_map(|(worker, link)| {
             Some((worker, link.session.as_mut().filter(|session| !session.is_primed)?))
         }) {
             session.is_primed = true;
+            links.note(worker, &Note::Watch(&self.watched)).ok();
             for note in self.clients.iter().filter_map(|&client| introduction(client, network)) {
                 links.note(worker, &note).ok();
             }

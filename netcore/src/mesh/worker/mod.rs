@@ -9,6 +9,7 @@ mod entities;
 mod publish;
 mod requests;
 mod survey;
+mod watchers;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -73,6 +74,7 @@ struct Term {
     /// Those handed over in the last tick.
     departed: Vec<usize>,
     arrivals: Arrivals,
+    watchers: Vec<watchers::Watcher>,
     visitors: BTreeMap<ClientId, Visitor>,
     queued_request_bytes: usize,
     ledger: Ledger,
@@ -225,6 +227,7 @@ impl Worker {
             self.mirror.stats.lost_links += 1;
             self.mirror.titles.unclaim_all_of(node, self.mirror.tick);
             self.doubt_clients_of(node);
+            self.term.watchers.retain(|watcher| watcher.gateway != node);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::Worker;
 use super::survey::Audience;
+use super::watchers::{Range, Watcher};
 use crate::mesh::framing::push_bytes;
 use crate::mesh::links::Link;
 use crate::mesh::messages::{FRAME, Frame, MAX_FRAME_BYTES, Marks, ORDERED, Record, State, Whole};
@@ -11,14 +12,11 @@ use crate::mesh::{MeshEvent, NodeId};
 use crate::prediction::PredictionServer;
 use crate::replication::server::meshed::{News, Origin};
 
-/// Runs of records. Every gateway gets the same, so they are encoded once.
+/// Working space for frames.
 #[derive(Debug, Default)]
 pub(super) struct Outbox {
-    /// What has changed, for gateways.
-    changes: Vec<u8>,
-    /// Everything, for those that have just connected.
-    everything: Vec<u8>,
-    /// What follows either: events, and then the ends of entities, so that a last event finds its own.
+    /// What every gateway gets after its entities: events, and then the ends of entities, so that a
+    /// last event finds its own.
     pub(super) tail: Vec<u8>,
     pub(super) components: Vec<u8>,
     frame: Vec<u8>,
@@ -71,18 +69,10 @@ impl<'a> Subject<'a> {
 
 impl Worker {
     pub(super) fn publish(&mut self) {
-        let is_primed = |link: &Link| link.session.as_ref().map(|session| session.is_primed);
-        let has_gateway = |primed| {
-            self.node
-                .links
-                .peers
-                .values()
-                .any(|link| !link.is_worker() && is_primed(link) == Some(primed))
-        };
-        let gateways = [has_gateway(true), has_gateway(false)];
+        let watch_has_changed = self.term.watchers.iter().any(Watcher::has_changed);
         for handle in 0..self.mirror.world.handles() {
             if self.mirror.world.own_id_at(handle).is_some() {
-                self.publish_entity(handle, gateways);
+                self.publish_entity(handle, watch_has_changed);
             }
         }
     }
@@ -109,7 +99,7 @@ impl Worker {
     }
 
     #[inline]
-    fn publish_entity(&mut self, handle: usize, [has_primed, has_fresh]: [bool; 2]) {
+    fn publish_entity(&mut self, handle: usize, watch_has_changed: bool) {
         let Some((title, news)) = self.take_stock(handle) else { return };
         let root = self.mirror.world.root_at(handle);
         let tenures = &self.term.tenures;
@@ -124,18 +114,12 @@ impl Worker {
         if !(wanted.is_empty() && tenures[handle].audience.is_empty()) {
             self.publish_to_ghosts(handle, (&title, news), wanted.clone());
         }
-        if has_primed && has_news {
-            let record = self.encode(
-                handle,
-                &title,
-                Reader::Gateway,
-                Some(news).filter(|news| !news.is_restructured),
-            );
-            push_bytes(&mut record.1.changes, record.0);
-        }
-        if has_fresh {
-            let record = self.encode(handle, &title, Reader::Gateway, None);
-            push_bytes(&mut record.1.everything, record.0);
+        let is_local = self.mirror.world.own_id_at(root).is_some()
+            && self.term.tenures[root].needed_everywhere_at != Some(self.mirror.tick);
+        let range = if is_local { Range::Region(title.region) } else { Range::Everywhere };
+        let told = self.term.tenures[handle].range.replace(range);
+        if has_news || watch_has_changed || told != Some(range) {
+            self.publish_to_gateways((handle, &title), has_news.then_some(news), (told, range));
         }
     }
 
@@ -159,7 +143,7 @@ impl Worker {
                 let mut run = std::mem::take(&mut session.records);
                 push_bytes(
                     &mut run,
-                    self.encode(handle, title, Reader::Ghost, (!is_whole).then_some(news)).0,
+                    self.encode(handle, title, Reader::Ghost, (!is_whole).then_some(news)),
                 );
                 self.node.links.session_mut(worker).expect("it was just there").records = run;
             }
@@ -167,13 +151,13 @@ impl Worker {
     }
 
     /// The record of the news, or without any, of the whole entity.
-    fn encode(
+    pub(super) fn encode(
         &mut self,
         handle: usize,
         title: &Title,
         reader: Reader,
         news: Option<News>,
-    ) -> (&[u8], &mut Outbox) {
+    ) -> &[u8] {
         let Self { mirror, prediction, outbox, pen, .. } = self;
         mirror.world.write_components(
             handle,
@@ -186,7 +170,7 @@ impl Worker {
             Some(news) => Record::Changed(subject.state(reader, news.was_cut, &outbox.components)),
             None => Record::Whole(subject.whole(reader, &outbox.components)),
         };
-        (pen.encode(&record), outbox)
+        pen.encode(&record)
     }
 
     /// Adds a record to one node's next frame, if there is a link to it.
@@ -214,13 +198,11 @@ impl Worker {
             let Some(session) = node.links.session_mut(peer) else { continue };
             let was_primed = std::mem::replace(&mut session.is_primed, true);
             outbox.frame.clear();
-            if !is_worker {
-                outbox.frame.extend_from_slice(if was_primed {
-                    &outbox.changes
-                } else {
-                    &outbox.everything
-                });
+            if let Some(watcher) = term.watchers.iter_mut().find(|watcher| watcher.gateway == peer)
+            {
+                outbox.frame.extend_from_slice(&watcher.run);
                 outbox.frame.extend_from_slice(&outbox.tail);
+                watcher.end_tick();
             }
             outbox.frame.append(&mut session.records);
             let account = term.ledger.get(&peer);
@@ -245,8 +227,6 @@ impl Worker {
                 mirror.stats.sent_bytes += outbox.frame.len() as u64;
             }
         }
-        [&mut outbox.changes, &mut outbox.everything, &mut outbox.tail]
-            .into_iter()
-            .for_each(Vec::clear);
+        outbox.tail.clear();
     }
 }

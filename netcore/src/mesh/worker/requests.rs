@@ -70,6 +70,12 @@ impl Worker {
                     .for_each(|session| session.greetings += 1);
                 self.mirror.events.push_back(MeshEvent::Greet(client));
             }
+            Note::Watch(regions)
+                if self.node.links.peers.get(&from).is_some_and(|link| !link.is_worker()) =>
+            {
+                self.take_watch(from, regions)
+            }
+            Note::Watch(_) => {}
             Note::Left(client) => self.note_left(client),
         }
     }

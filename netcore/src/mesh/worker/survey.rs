@@ -5,12 +5,14 @@ use std::time::Duration;
 use smallvec::SmallVec;
 
 use super::Worker;
+use super::watchers::Range;
 use crate::mesh::chart::GHOST_HYSTERESIS;
 use crate::mesh::messages::{Record, Stamp};
 use crate::mesh::titles::Title;
 use crate::mesh::{Cabin, Epoch, MeshEvent, NodeId};
 use crate::replication::EntityId;
 use crate::replication::server::meshed::Body;
+use crate::time::Tick;
 
 /// A ghost that no worker vouches for goes after this long.
 const GHOST_GRACE: Duration = Duration::from_secs(1);
@@ -27,6 +29,9 @@ pub(super) struct Tenure {
     /// As they were last told to others.
     pub(super) facts: Option<(u16, bool, bool)>,
     pub(super) body: Option<Body>,
+    pub(super) range: Option<Range>,
+    /// The latest tick in which every gateway needed it, or one of its descendants.
+    pub(super) needed_everywhere_at: Option<Tick>,
 }
 
 /// The plan, by the regions' places.
@@ -116,7 +121,7 @@ impl Worker {
     pub(super) fn survey(&mut self, own: NodeId) {
         self.term.survey.strays.clear();
         let grace_ticks = self.node.clock.ticks_in(GHOST_GRACE);
-        let is_stale = |title: &Title, tick: crate::Tick| {
+        let is_stale = |title: &Title, tick: Tick| {
             !title.is_own
                 && title.unclaimed_since.is_some_and(|since| tick.since(since) > grace_ticks)
         };
@@ -132,6 +137,13 @@ impl Worker {
         for handle in 0..self.mirror.world.handles() {
             let Some(entity) = self.mirror.world.own_id_at(handle) else { continue };
             let region = self.own_title(own, entity, handle).region;
+            let root = self.mirror.world.root_at(handle);
+            if self.mirror.world.is_needed_anywhere(handle)
+                && let Some(root_id) = self.mirror.world.own_id_at(root)
+            {
+                self.own_title(own, root_id, root);
+                self.term.tenures[root].needed_everywhere_at = Some(self.mirror.tick);
+            }
             match self.mirror.world.parent_at(handle) {
                 None => self.survey_root(own, handle, region),
                 Some(parent) if self.mirror.world.own_id_at(parent).is_some() => {}

@@ -255,6 +255,15 @@ impl ReplicationServer {
         (self.world.presences[handle].room, has_pose.then_some(mover.position))
     }
 
+    /// Whether a client may be due the entity without being near it.
+    #[inline]
+    pub(crate) fn is_needed_anywhere(&self, handle: usize) -> bool {
+        let presence = &self.world.presences[handle];
+        presence.owner.is_some()
+            || presence.relevance != Relevance::Nearby
+            || self.whereabouts(self.root_at(handle)).1.is_none()
+    }
+
     /// In metres a tick, newest first.
     pub(crate) fn velocities_at(&self, handle: usize) -> [[f32; 3]; 3] {
         let finite = |part: f32| if part.is_finite() { part } else { 0.0 };
