@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tests that need etcd: the adapter's, and `city mesh` as processes that are killed and frozen.
+# Runs the tests that need etcd: the adapter's, the C layer's, and `city mesh` as processes that are killed and frozen.
 # On Debian, as root, it installs etcd if that is missing. Each test starts one of its own on loopback.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -17,4 +17,4 @@ if ! command -v etcd >/dev/null; then
 fi
 
 # With the whole workspace, the dependencies have the features of its tests, and nothing is built twice.
-cargo test --locked --workspace --no-fail-fast --test etcd --test program -- --ignored --show-output
+cargo test --locked --workspace --no-fail-fast --test etcd --test ffi --test program -- --ignored --show-output

@@ -198,7 +198,7 @@
 // In an input: the flag is a press of a button, which is applied exactly once.
 #define NC_FIELD_PRESS 64
 
-// This many low bits of an id are unique among a server's living entities, so they can index arrays.
+// This many low bits of an id are unique among a single server's living entities, so they can index arrays. In a mesh they are not.
 #define NC_ENTITY_INDEX_BITS 20
 
 // Where a client's id is asked for, stands for the server. A server counts its clients from 1.
@@ -444,7 +444,7 @@ enum NcMeshEventKind
     NC_MESH_EVENT_KIND_CLIENT_LEFT,
     // Worker: a dead worker's checkpoint cannot be read. The log says why.
     NC_MESH_EVENT_KIND_RECOVERY_FAILED,
-    // Gateway: a crash took the entity, which `client` owned if that is not 0.
+    // Gateway: a crash took the entity, or it was despawned out of reach. It is one that `client` owned if that is not 0.
     NC_MESH_EVENT_KIND_LOST,
 };
 #ifndef __cplusplus
@@ -825,7 +825,7 @@ enum NcEventKind
     NC_EVENT_KIND_CLIENT_CONNECTED,
     // Server: `peer` is gone, for `reason`.
     NC_EVENT_KIND_CLIENT_DISCONNECTED,
-    // Server: a transport has failed as `text` says, and its clients are gone.
+    // Server: a transport has failed as `text` says, and its clients are gone or suspended.
     NC_EVENT_KIND_TRANSPORT_FAILED,
     // Client: it is in, and `peer` is its own id.
     NC_EVENT_KIND_CONNECTED,
@@ -833,6 +833,16 @@ enum NcEventKind
     NC_EVENT_KIND_CONNECT_FAILED,
     // Client: its connection has ended, for `reason`.
     NC_EVENT_KIND_DISCONNECTED,
+    // Server: `peer` is away, and keeps its place for the grace period.
+    NC_EVENT_KIND_CLIENT_SUSPENDED,
+    // Server: `peer` is back.
+    NC_EVENT_KIND_CLIENT_RESUMED,
+    // Server: `peer` has another address or transport.
+    NC_EVENT_KIND_CLIENT_MOVED,
+    // Client: it has lost the server, and is trying to get back.
+    NC_EVENT_KIND_SUSPENDED,
+    // Client: it is back, with its id and all that it had.
+    NC_EVENT_KIND_RESUMED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -888,6 +898,12 @@ enum NcReason
     NC_REASON_ALREADY_LOGGED_IN,
     // The server's game refused.
     NC_REASON_REFUSED,
+    // The server has sent the client on, to where `nc_redirection` says.
+    NC_REASON_REDIRECTED,
+    // The server is closed to newcomers.
+    NC_REASON_NOT_ADMITTING,
+    // The session that the client would resume is over.
+    NC_REASON_UNKNOWN_SESSION,
     // One that this version does not know.
     NC_REASON_UNKNOWN,
 };
@@ -1001,6 +1017,9 @@ typedef struct NcProtocol NcProtocol;
 //
 // Each frame, call `nc_receive`, then `nc_poll` until nothing is left, send, and call `nc_flush`.
 typedef struct NcService NcService;
+
+// Asks one server for its status, without joining.
+typedef struct NcStatusQuery NcStatusQuery;
 
 // Carries datagrams. A service that starts on it takes its content, and the handle stays the
 // game's: to ask for the port, to steer a simulated link, and to destroy.
@@ -2297,6 +2316,36 @@ typedef struct NcServiceConfig {
     uint64_t max_bits_per_second;
 } NcServiceConfig;
 
+// What a capture records. Start from `nc_capture_config_default`.
+typedef struct NcCaptureConfig {
+    // Its `sizeof`.
+    uint32_t struct_size;
+    // If not 0, it is a rolling capture that keeps this much.
+    uint32_t window_ms;
+    // The one client that a server records, or 0 for all.
+    uint64_t client;
+    // The most to hold in memory. Default: 64 MiB.
+    uint64_t max_bytes;
+} NcCaptureConfig;
+
+// Where a replay stands, in the capture's time.
+typedef struct NcReplayInfo {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // Whether it is paused.
+    uint8_t is_paused;
+    // Whether everything has been played.
+    uint8_t is_at_end;
+    // When the recorded connection began.
+    uint64_t start_ns;
+    // When it ended.
+    uint64_t end_ns;
+    // How far it has got.
+    uint64_t position_ns;
+    // The recorded seconds that pass in one of the game's.
+    double speed;
+} NcReplayInfo;
+
 // Which tickets a server takes.
 typedef struct NcTicketPolicy {
     // Its `sizeof`.
@@ -2335,6 +2384,12 @@ typedef struct NcServerConfig {
     NcSecondLogin second_login;
     // Whether each client waits for `nc_accept` or `nc_refuse`. Default: no.
     uint8_t admits_manually;
+    // How long a client that has timed out or lost its transport may still resume. Default: 0.
+    uint32_t grace_period_ms;
+    // How many connections may be joining or leaving from one address. Default: 32.
+    uint32_t max_pending_per_address;
+    // How many status queries are answered in a second. Default: 1,000.
+    uint32_t status_answers_per_second;
 } NcServerConfig;
 
 // How a client connects. Start from `nc_client_config_default`.
@@ -2352,6 +2407,48 @@ typedef struct NcClientConfig {
     // Its length, up to 16 KiB.
     size_t join_data_bytes;
 } NcClientConfig;
+
+// Where a server has sent a client. What it points to lasts until the service starts again.
+typedef struct NcRedirection {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // Whether the server named the next one's key.
+    uint8_t has_server_key;
+    // That key, to pin.
+    struct NcKey server_key;
+    // The address in UTF-8, without a final zero.
+    const uint8_t *address;
+    // Its length.
+    size_t address_bytes;
+    // The ticket to show there.
+    const uint8_t *ticket;
+    // Its length.
+    size_t ticket_bytes;
+} NcRedirection;
+
+// What a server says of itself. What it points to lasts as long as the query.
+typedef struct NcServerStatus {
+    // How much of it was filled.
+    uint32_t struct_size;
+    // Its clients.
+    uint32_t players;
+    // How many it takes.
+    uint32_t max_players;
+    // The game's version.
+    uint32_t version;
+    // The time that the answer took.
+    uint64_t round_trip_ns;
+    // The game's own bytes, which nobody vouches for.
+    const uint8_t *data;
+    // Their length.
+    size_t data_bytes;
+    // Whether the answer has come. Until then all else is zero.
+    uint8_t has_answered;
+    // Whether it lets newcomers in.
+    uint8_t is_admitting;
+    // Whether it speaks this library's wire protocol.
+    uint8_t is_compatible;
+} NcServerStatus;
 
 // Something that happened. What it points to lasts until the next `nc_poll`.
 typedef struct NcEvent {
@@ -2403,6 +2500,10 @@ typedef struct NcServiceInfo {
     uint32_t last_received_tick;
     // A server's key, for clients to pin.
     struct NcKey public_key;
+    // Whether a server is open to newcomers.
+    uint8_t is_admitting;
+    // Whether its client is suspended, and only `nc_resume_over` can bring it back.
+    uint8_t needs_transport;
 } NcServiceInfo;
 
 // What a server knows of a client. What it points to lasts until the service's next call.
@@ -3141,6 +3242,11 @@ NcStatus nc_mesh_call(struct NcService *service,
                       const void *value,
                       size_t size);
 
+// Has a gateway keep a copy of only these regions, or with null of all. It always has what a client owns.
+NcStatus nc_gateway_watch(struct NcService *service,
+                          const uint32_t *regions,
+                          size_t count);
+
 // Asks one worker to greet a client, as is done when it connects.
 NcStatus nc_gateway_greet(struct NcService *service, uint64_t client);
 
@@ -3154,6 +3260,15 @@ NcStatus nc_mesh_create(const struct NcKey *secret,
 
 // Frees a mesh, or with null nothing. Its nodes go on.
 NcStatus nc_mesh_destroy(struct NcMesh *mesh);
+
+// Keeps the directory in etcd, under a prefix that ends with `/`. It waits for etcd's answer, and fails without one.
+//
+// `endpoints` are URLs with commas between them. `user` and `password` may be null.
+NcStatus nc_mesh_use_etcd(struct NcMesh *mesh,
+                          const char *endpoints,
+                          const char *prefix,
+                          const char *user,
+                          const char *password);
 
 // Makes a mesh's first regions: a box cut into cells along the two level axes, numbered from 0.
 NcStatus nc_mesh_add_grid(struct NcMesh *mesh,
@@ -3813,6 +3928,40 @@ NcStatus nc_receive(struct NcService *service, uint64_t now_ns);
 NcStatus nc_flush(struct NcService *service, uint64_t now_ns);
 
 // Fills a struct of `size` bytes with the defaults.
+NcStatus nc_capture_config_default(struct NcCaptureConfig *out, size_t size);
+
+// Starts recording. Call it after enabling every system. `config` may be null.
+NcStatus nc_capture_start(struct NcService *service, const struct NcCaptureConfig *config);
+
+// Gives the bytes to append to the file, or a whole file of a rolling capture. Call it after `nc_flush`.
+//
+// They last until the next such call. With `NC_STATUS_FULL` they are the capture's last, and still to be written.
+NcStatus nc_capture_take(struct NcService *service,
+                         const uint8_t **bytes,
+                         size_t *count);
+
+// Stops recording, and gives the last bytes as `nc_capture_take` does.
+NcStatus nc_capture_stop(struct NcService *service, const uint8_t **bytes, size_t *count);
+
+// Starts a client that gets what one of a capture's connections got, counted from 0. It copies the file's bytes.
+NcStatus nc_replay_start(struct NcService *service,
+                         const uint8_t *bytes,
+                         size_t count,
+                         uint32_t connection);
+
+// Stops the server's time and the messages, or lets them go on.
+NcStatus nc_replay_set_paused(struct NcService *service, uint8_t is_paused);
+
+// Sets the speed, which is over 0 and at most 1,000.
+NcStatus nc_replay_set_speed(struct NcService *service, double speed);
+
+// Goes to a time of the capture. To the game this is a reconnection.
+NcStatus nc_replay_seek(struct NcService *service, uint64_t time_ns);
+
+// Fills a struct of `size` bytes with where a replay stands.
+NcStatus nc_replay_info(struct NcService *service, struct NcReplayInfo *out, size_t size);
+
+// Fills a struct of `size` bytes with the defaults.
 NcStatus nc_service_config_default(struct NcServiceConfig *out, size_t size);
 
 // Fills a struct of `size` bytes with the defaults.
@@ -3820,6 +3969,46 @@ NcStatus nc_server_config_default(struct NcServerConfig *out, size_t size);
 
 // Fills a struct of `size` bytes with the defaults.
 NcStatus nc_client_config_default(struct NcClientConfig *out, size_t size);
+
+// Carries a client's session on over a new transport to the same server, and uses that up.
+NcStatus nc_resume_over(struct NcService *service, struct NcTransport *transport);
+
+// Whether a client, or with `NC_SERVER` the server, is away and may yet resume.
+NcStatus nc_is_suspended(struct NcService *service, uint64_t peer, uint8_t *out);
+
+// Opens or closes a server to newcomers. Opening it calls a drain off.
+NcStatus nc_set_admitting(struct NcService *service, uint8_t is_admitting);
+
+// Closes a server to newcomers, and stops it with this text when its last client has gone, or after `within_ms`.
+NcStatus nc_drain(struct NcService *service,
+                  const char *text,
+                  uint32_t within_ms);
+
+// Sends a client on to another server, with a sealed ticket and that server's public key, or null.
+NcStatus nc_redirect(struct NcService *service,
+                     uint64_t client,
+                     const char *address,
+                     const uint8_t *ticket,
+                     size_t ticket_bytes,
+                     const struct NcKey *server_key);
+
+// Fills a struct of `size` bytes after `NC_REASON_REDIRECTED`. The game connects there itself.
+NcStatus nc_redirection(struct NcService *service, struct NcRedirection *out, size_t size);
+
+// Sets the game's own part of a server's status: up to 320 bytes, which anyone can read.
+NcStatus nc_set_status_data(struct NcService *service, const uint8_t *data, size_t count);
+
+// Makes a query over a client's transport, and uses that up.
+NcStatus nc_query_create(struct NcTransport *transport, struct NcStatusQuery **out);
+
+// Frees a query, or with null nothing.
+NcStatus nc_query_destroy(struct NcStatusQuery *query);
+
+// Fills a struct of `size` bytes. Call it every frame until the server has answered. After three seconds without, it is `NC_STATUS_NOT_FOUND`.
+NcStatus nc_query_poll(struct NcStatusQuery *query,
+                       uint64_t now_ns,
+                       struct NcServerStatus *out,
+                       size_t size);
 
 // Gives the next event. Call it until that is `NC_EVENT_KIND_NONE`.
 //

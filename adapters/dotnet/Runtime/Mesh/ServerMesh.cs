@@ -16,7 +16,7 @@ namespace Netcore
     /// One world on several server processes: its secret, settings, containers and directory. Build the same in every process,
     /// and make services its nodes with <see cref="NetworkService.AddWorker"/> and <see cref="NetworkService.AddGateway"/>.
     /// </summary>
-    public sealed unsafe partial class ServerMesh : IDisposable
+    public sealed unsafe class ServerMesh : IDisposable
     {
         /// <summary>One without containers, whose directory is in memory. No client may have the secret.</summary>
         public ServerMesh(NetKey secret, MeshConfig? config = null)
@@ -31,6 +31,16 @@ namespace Netcore
         }
 
         internal MeshHandle Handle { get; }
+
+        /// <summary>Keeps the directory in etcd, under a prefix that ends with a slash. It waits for etcd's answer, and throws without one.</summary>
+        public ServerMesh UseEtcd(string[] endpoints, string prefix, string? user = null, string? password = null)
+        {
+            fixed (byte* urls = Utf8.Write(string.Join(",", endpoints)), under = Utf8.Write(prefix), name = Utf8.Write(user), secret = Utf8.Write(password))
+            {
+                Native.nc_mesh_use_etcd(Handle, urls, under, name, secret).Check();
+            }
+            return this;
+        }
 
         /// <summary>Makes the first regions: a box cut into cells along x and z, numbered from 0.</summary>
         public ServerMesh AddGrid(Vec3 min, Vec3 max, uint columns, uint rows)

@@ -13,6 +13,7 @@ namespace Netcore.Tests
         {
             using Protocol protocol = Rig.NewProtocol();
             using ServerMesh mesh = new ServerMesh(NetKey.Generate(), new MeshConfig { MinWorkers = 2 }).AddGrid(default, new Vec3(200, 0, 200), 2, 1);
+            Fails(Status.InvalidArgument, () => mesh.UseEtcd(Array.Empty<string>(), "game/"));
             using NetworkService west = new NetworkService(protocol), east = new NetworkService(protocol);
             using var rig = new Rig();
             NetworkService[] services = { west, east };

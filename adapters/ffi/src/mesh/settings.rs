@@ -1,5 +1,6 @@
 //! What every node of one mesh is made from.
 
+use std::ffi::c_char;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
@@ -8,10 +9,12 @@ use netcore::mesh::{Atlas, Bounds, Cabin, MeshConfig, MeshKey, NodeSetup, Region
 use netcore::replication::{PrefabId, Registry, RoomId};
 use netcore::time::TickRate;
 use netcore::transport::TransportError;
+use netcore_etcd::{EtcdConfig, EtcdDirectory};
 use netcore_udp::UdpClient;
 
 use crate::arguments::{
-    self, each, input, inputs, milliseconds, tagged_structs, to_milliseconds, write_defaults,
+    self, each, input, inputs, milliseconds, string, tagged_structs, to_milliseconds,
+    write_defaults,
 };
 use crate::handle::{create, destroy, handle, with};
 use crate::keys::system_seed;
@@ -165,6 +168,30 @@ pub unsafe extern "C" fn nc_mesh_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_mesh_destroy(mesh: *mut NcMesh) -> NcStatus {
     destroy(mesh)
+}
+
+/// Keeps the directory in etcd, under a prefix that ends with `/`. It waits for etcd's answer, and fails without one.
+///
+/// `endpoints` are URLs with commas between them. `user` and `password` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nc_mesh_use_etcd(
+    mesh: *mut NcMesh,
+    endpoints: *const c_char,
+    prefix: *const c_char,
+    user: *const c_char,
+    password: *const c_char,
+) -> NcStatus {
+    with(mesh, |mesh| {
+        let mut config =
+            EtcdConfig::new(string(endpoints, "endpoints")?.split(','), string(prefix, "prefix")?);
+        if !user.is_null() {
+            config = config.with_user(string(user, "user")?, string(password, "password")?);
+        }
+        let connect = move || EtcdDirectory::new(config.clone()).map_err(invalid);
+        connect()?.check().map_err(|error| NcStatus::System.because(error))?;
+        mesh.connect = Box::new(move || Ok(Box::new(connect()?)));
+        Ok(())
+    })
 }
 
 /// Makes a mesh's first regions: a box cut into cells along the two level axes, numbered from 0.

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, clippy::undocumented_unsafe_blocks, reason = "it calls the C interface")]
 
+mod etcd;
 mod header;
 mod host;
 mod runtime;
