@@ -421,6 +421,30 @@ namespace Netcore
         public ulong MaxBitsPerSecond { get => Raw.MaxBitsPerSecond; set => Raw.MaxBitsPerSecond = value; }
     }
 
+    /// <summary>What a capture records.</summary>
+    public sealed unsafe partial class CaptureConfig
+    {
+        internal NcCaptureConfig Raw;
+
+        /// <summary>Starts from the defaults.</summary>
+        public CaptureConfig()
+        {
+            NcCaptureConfig raw;
+            Native.Load();
+            Native.nc_capture_config_default(&raw, (nuint)sizeof(NcCaptureConfig)).Check();
+            Raw = raw;
+        }
+
+        /// <summary>If not 0, it is a rolling capture that keeps this much.</summary>
+        public uint WindowMs { get => Raw.WindowMs; set => Raw.WindowMs = value; }
+
+        /// <summary>The one client that a server records, or 0 for all.</summary>
+        public ClientId Client { get => Raw.Client; set => Raw.Client = value; }
+
+        /// <summary>The most to hold in memory. Default: 64 MiB.</summary>
+        public ulong MaxBytes { get => Raw.MaxBytes; set => Raw.MaxBytes = value; }
+    }
+
     /// <summary>How a server runs.</summary>
     public sealed unsafe partial class ServerConfig
     {
@@ -461,6 +485,15 @@ namespace Netcore
 
         /// <summary>Default: no.</summary>
         public bool AdmitsManually { get => Raw.AdmitsManually; set => Raw.AdmitsManually = value; }
+
+        /// <summary>How long a client that has timed out or lost its transport may still resume. Default: 0.</summary>
+        public uint GracePeriodMs { get => Raw.GracePeriodMs; set => Raw.GracePeriodMs = value; }
+
+        /// <summary>How many connections may be joining or leaving from one address. Default: 32.</summary>
+        public uint MaxPendingPerAddress { get => Raw.MaxPendingPerAddress; set => Raw.MaxPendingPerAddress = value; }
+
+        /// <summary>How many status queries are answered in a second. Default: 1,000.</summary>
+        public uint StatusAnswersPerSecond { get => Raw.StatusAnswersPerSecond; set => Raw.StatusAnswersPerSecond = value; }
     }
 
     /// <summary>How a client connects.</summary>

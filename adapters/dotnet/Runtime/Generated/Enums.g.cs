@@ -172,7 +172,7 @@ namespace Netcore
         ClientLeft,
         /// <summary>Worker: a dead worker's checkpoint cannot be read. The log says why.</summary>
         RecoveryFailed,
-        /// <summary>Gateway: a crash took the entity, which <c>Client</c> owned if that is not 0.</summary>
+        /// <summary>Gateway: a crash took the entity, or it was despawned out of reach. It is one that <c>Client</c> owned if that is not 0.</summary>
         Lost,
     }
 
@@ -421,7 +421,7 @@ namespace Netcore
         ClientConnected,
         /// <summary>Server: <c>Peer</c> is gone, for <c>Reason</c>.</summary>
         ClientDisconnected,
-        /// <summary>Server: a transport has failed as <c>Text</c> says, and its clients are gone.</summary>
+        /// <summary>Server: a transport has failed as <c>Text</c> says, and its clients are gone or suspended.</summary>
         TransportFailed,
         /// <summary>Client: it is in, and <c>Peer</c> is its own id.</summary>
         Connected,
@@ -429,6 +429,16 @@ namespace Netcore
         ConnectFailed,
         /// <summary>Client: its connection has ended, for <c>Reason</c>.</summary>
         Disconnected,
+        /// <summary>Server: <c>Peer</c> is away, and keeps its place for the grace period.</summary>
+        ClientSuspended,
+        /// <summary>Server: <c>Peer</c> is back.</summary>
+        ClientResumed,
+        /// <summary>Server: <c>Peer</c> has another address or transport.</summary>
+        ClientMoved,
+        /// <summary>Client: it has lost the server, and is trying to get back.</summary>
+        Suspended,
+        /// <summary>Client: it is back, with its id and all that it had.</summary>
+        Resumed,
     }
 
     /// <summary>Why a connection ended, or never began.</summary>
@@ -474,6 +484,12 @@ namespace Netcore
         AlreadyLoggedIn,
         /// <summary>The server's game refused.</summary>
         Refused,
+        /// <summary>The redirected.</summary>
+        Redirected,
+        /// <summary>The server is closed to newcomers.</summary>
+        NotAdmitting,
+        /// <summary>The session that the client would resume is over.</summary>
+        UnknownSession,
         /// <summary>One that this version does not know.</summary>
         Unknown,
     }

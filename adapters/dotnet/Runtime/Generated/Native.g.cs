@@ -308,6 +308,9 @@ namespace Netcore
         public static extern Status nc_mesh_call(ServiceHandle service, ulong target, uint message, void* value, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_gateway_watch(ServiceHandle service, uint* regions, nuint count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_gateway_greet(ServiceHandle service, ulong client);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -318,6 +321,9 @@ namespace Netcore
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_mesh_destroy(IntPtr mesh);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_mesh_use_etcd(MeshHandle mesh, byte* endpoints, byte* prefix, byte* user, byte* password);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_mesh_add_grid(MeshHandle mesh, float* min, float* max, uint columns, uint rows);
@@ -695,6 +701,33 @@ namespace Netcore
         public static extern Status nc_flush(ServiceHandle service, ulong now_ns);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_capture_config_default(NcCaptureConfig* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_capture_start(ServiceHandle service, NcCaptureConfig* config);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_capture_take(ServiceHandle service, byte** bytes, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_capture_stop(ServiceHandle service, byte** bytes, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_replay_start(ServiceHandle service, byte* bytes, nuint count, uint connection);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_replay_set_paused(ServiceHandle service, byte is_paused);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_replay_set_speed(ServiceHandle service, double speed);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_replay_seek(ServiceHandle service, ulong time_ns);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_replay_info(ServiceHandle service, ReplayInfo* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_service_config_default(NcServiceConfig* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -702,6 +735,36 @@ namespace Netcore
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_client_config_default(NcClientConfig* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_resume_over(ServiceHandle service, TransportHandle transport);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_is_suspended(ServiceHandle service, ulong peer, byte* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_set_admitting(ServiceHandle service, byte is_admitting);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_drain(ServiceHandle service, byte* text, uint within_ms);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_redirect(ServiceHandle service, ulong client, byte* address, byte* ticket, nuint ticket_bytes, NetKey* server_key);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_redirection(ServiceHandle service, NcRedirection* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_set_status_data(ServiceHandle service, byte* data, nuint count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_query_create(TransportHandle transport, IntPtr* @out);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_query_destroy(IntPtr query);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_query_poll(QueryHandle query, ulong now_ns, NcServerStatus* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_poll(ServiceHandle service, NcEvent* @out);

@@ -1220,6 +1220,38 @@ namespace Netcore
         public ulong MaxBitsPerSecond;
     }
 
+    /// <summary>What a capture records.</summary>
+    internal unsafe partial struct NcCaptureConfig
+    {
+        internal uint StructSize;
+        /// <summary>If not 0, it is a rolling capture that keeps this much.</summary>
+        public uint WindowMs;
+        /// <summary>The one client that a server records, or 0 for all.</summary>
+        public ClientId Client;
+        /// <summary>The most to hold in memory. Default: 64 MiB.</summary>
+        public ulong MaxBytes;
+    }
+
+    /// <summary>Where a replay stands, in the capture's time.</summary>
+    public unsafe partial struct ReplayInfo
+    {
+        internal uint StructSize;
+        private byte _is_paused;
+        /// <summary>Whether it is paused.</summary>
+        public bool IsPaused { readonly get => _is_paused != 0; set => _is_paused = value.ToByte(); }
+        private byte _is_at_end;
+        /// <summary>Whether everything has been played.</summary>
+        public bool IsAtEnd { readonly get => _is_at_end != 0; set => _is_at_end = value.ToByte(); }
+        /// <summary>When the recorded connection began.</summary>
+        public ulong StartNs;
+        /// <summary>When it ended.</summary>
+        public ulong EndNs;
+        /// <summary>How far it has got.</summary>
+        public ulong PositionNs;
+        /// <summary>The recorded seconds that pass in one of the game's.</summary>
+        public double Speed;
+    }
+
     /// <summary>Which tickets a server takes.</summary>
     internal unsafe partial struct NcTicketPolicy
     {
@@ -1255,6 +1287,12 @@ namespace Netcore
         private byte _admits_manually;
         /// <summary>Default: no.</summary>
         public bool AdmitsManually { readonly get => _admits_manually != 0; set => _admits_manually = value.ToByte(); }
+        /// <summary>How long a client that has timed out or lost its transport may still resume. Default: 0.</summary>
+        public uint GracePeriodMs;
+        /// <summary>How many connections may be joining or leaving from one address. Default: 32.</summary>
+        public uint MaxPendingPerAddress;
+        /// <summary>How many status queries are answered in a second. Default: 1,000.</summary>
+        public uint StatusAnswersPerSecond;
     }
 
     /// <summary>How a client connects.</summary>
@@ -1266,6 +1304,46 @@ namespace Netcore
         internal nuint TicketBytes;
         internal byte* JoinData;
         internal nuint JoinDataBytes;
+    }
+
+    /// <summary>Where a server has sent a client. What it points to lasts until the service starts again.</summary>
+    internal unsafe partial struct NcRedirection
+    {
+        internal uint StructSize;
+        private byte _has_server_key;
+        /// <summary>Whether the server named the next one's key.</summary>
+        public bool HasServerKey { readonly get => _has_server_key != 0; set => _has_server_key = value.ToByte(); }
+        /// <summary>That key, to pin.</summary>
+        public NetKey ServerKey;
+        internal byte* Address;
+        internal nuint AddressBytes;
+        internal byte* Ticket;
+        internal nuint TicketBytes;
+    }
+
+    /// <summary>What a server says of itself. What it points to lasts as long as the query.</summary>
+    internal unsafe partial struct NcServerStatus
+    {
+        internal uint StructSize;
+        /// <summary>Its clients.</summary>
+        public uint Players;
+        /// <summary>How many it takes.</summary>
+        public uint MaxPlayers;
+        /// <summary>The game's version.</summary>
+        public uint Version;
+        /// <summary>The time that the answer took.</summary>
+        public ulong RoundTripNs;
+        internal byte* Data;
+        internal nuint DataBytes;
+        private byte _has_answered;
+        /// <summary>Whether the answer has come. Until then all else is zero.</summary>
+        public bool HasAnswered { readonly get => _has_answered != 0; set => _has_answered = value.ToByte(); }
+        private byte _is_admitting;
+        /// <summary>Whether it lets newcomers in.</summary>
+        public bool IsAdmitting { readonly get => _is_admitting != 0; set => _is_admitting = value.ToByte(); }
+        private byte _is_compatible;
+        /// <summary>Whether it speaks this library's wire protocol.</summary>
+        public bool IsCompatible { readonly get => _is_compatible != 0; set => _is_compatible = value.ToByte(); }
     }
 
     /// <summary>Something that happened.</summary>
@@ -1315,6 +1393,12 @@ namespace Netcore
         public Tick LastReceivedTick;
         /// <summary>A server's key, for clients to pin.</summary>
         public NetKey PublicKey;
+        private byte _is_admitting;
+        /// <summary>Whether a server is open to newcomers.</summary>
+        public bool IsAdmitting { readonly get => _is_admitting != 0; set => _is_admitting = value.ToByte(); }
+        private byte _needs_transport;
+        /// <summary>The needs transport.</summary>
+        public bool NeedsTransport { readonly get => _needs_transport != 0; set => _needs_transport = value.ToByte(); }
     }
 
     /// <summary>What a server knows of a client. What it points to lasts until the service's next call.</summary>
