@@ -18,7 +18,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut config = stage::config();
     config.registry.add::<Sign>().unwrap();
     for (number, motion) in [(0, Motion::None), (2, Motion::Full)] {
-        config.registry.add_prefab(Prefab::new(PrefabId::new(number), number.to_string()).with_motion(motion)).unwrap();
+        config
+            .registry
+            .add_prefab(Prefab::new(PrefabId::new(number), number.to_string()).with_motion(motion))
+            .unwrap();
     }
     config.replication.max_entities = 8;
     let mut stage = Stage::new(config);
