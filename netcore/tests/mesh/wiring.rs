@@ -107,7 +107,7 @@ impl Transport for Cable {
     }
 
     fn flush(&mut self, now: Instant) -> Result<(), TransportError> {
-        if let Some(weather) = self.wiring.board().weather.clone() {
+        if let Some(weather) = self.wiring.board().weather {
             self.inner.set_conditions(weather);
         }
         self.inner.flush(now)
