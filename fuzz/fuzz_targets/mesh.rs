@@ -2,7 +2,6 @@
 
 #![no_main]
 
-#[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../../netcore/tests/mesh/stage.rs"]
 mod stage;
 

@@ -44,7 +44,7 @@ impl Client {
     }
 
     pub(crate) fn id(&self) -> ClientId {
-        self.service.client_id().unwrap()
+        self.service.client_id().unwrap_or_else(|| panic!("{:?}", self.service.disconnect_reason()))
     }
 
     pub(crate) fn link(&mut self) -> &mut Simulated<MemoryTransport> {

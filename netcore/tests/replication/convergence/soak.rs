@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use netcore::replication::ReplicationConfig;
 use netcore::time::TickRate;
-use netcore::{ServerConfig, State};
+use netcore::{Party, ServerConfig, State};
 use netcore_test_support::{Dice, live_bytes};
 
 use super::script::Script;
@@ -92,10 +92,14 @@ impl Soak {
         let running =
             self.rig.clients.iter_mut().filter(|client| client.service.state() != State::Stopped);
         running.for_each(|client| client.link().set_conditions(perfect()));
-        // Until both sides agree on who is there.
+        // Until both sides agree on who is there. One that is suspended may be too late to resume.
         self.rig.run_until(|rig| {
             let is_settled = |client: &Client| match client.service.state() {
-                State::Connected => rig.server.service.clients().any(|id| id == client.id()),
+                State::Connected => {
+                    rig.server.service.clients().any(|id| id == client.id())
+                        && rig.server.service.is_suspended(client.id()) == Some(false)
+                        && client.service.is_suspended(Party::Server) == Some(false)
+                }
                 state => state == State::Stopped,
             };
             rig.clients.iter().all(is_settled)
