@@ -21,7 +21,7 @@ impl ReplicationServer {
     /// Ends a worker's tick, for which no client's records are prepared.
     pub(crate) fn cut_for_mesh(&mut self, tick: Tick) {
         let elapsed_ticks = self.sent_tick.replace(tick).map_or(1, |last| tick.since(last) as u32);
-        self.world.cut_strays(elapsed_ticks);
+        self.world.advance_motion(elapsed_ticks);
     }
 
     #[inline]

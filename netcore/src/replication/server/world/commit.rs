@@ -8,7 +8,7 @@ use crate::replication::server::motion::Check;
 impl World {
     /// Makes all that has changed one tick's worth, and prepares its records.
     pub(in crate::replication::server) fn commit(&mut self, elapsed_ticks: u32) {
-        self.cut_strays(elapsed_ticks);
+        self.advance_motion(elapsed_ticks);
         let busiest = (0..).zip(&self.columns).max_by_key(|(_, column)| column.recent_changes);
         self.usual_place = busiest.map_or(0, |(place, _)| place);
         self.columns
@@ -33,7 +33,7 @@ impl World {
     }
 
     /// Moves on by so many ticks, and begins a segment for each entity that needs one.
-    pub(in crate::replication::server) fn cut_strays(&mut self, elapsed_ticks: u32) {
+    pub(in crate::replication::server) fn advance_motion(&mut self, elapsed_ticks: u32) {
         self.tick += i64::from(elapsed_ticks);
         let check = &Check::new(self.tick, elapsed_ticks, &self.config, self.scale);
         // A batch at a time, so that what the check has read is still in the cache for the cuts.

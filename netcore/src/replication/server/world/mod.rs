@@ -1,6 +1,8 @@
 //! The mirror of the game's entities, in arrays by handle.
 
+mod changes;
 mod commit;
+mod handles;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
@@ -8,21 +10,16 @@ use std::ops::RangeInclusive;
 use super::ReplicationConfig;
 use super::grid::Grid;
 use super::interest::Rule;
-use super::motion::{History, Mover, Source, Trail};
+use super::motion::{History, Mover, Trail};
 use super::records::Prepared;
-use crate::replication::bitset::{BitSet, ones};
-use crate::replication::column::{Column, Components, Draft};
+use crate::replication::bitset::BitSet;
+use crate::replication::column::{Column, Components};
 use crate::replication::entity_map::IdMap;
 use crate::replication::schema::Census;
 use crate::replication::stream::Scale;
-use crate::replication::{
-    EntityId, Motion, Prefab, Registry, Relevance, ReplicationError, RoomId, Strategy,
-};
+use crate::replication::{EntityId, Prefab, Registry, Relevance, ReplicationError, RoomId};
 use crate::service::ClientId;
 use crate::time::TickRate;
-
-/// A freed handle rests this long, so that clients show its entity's end at the right tick.
-const QUARANTINE_S: i64 = 2;
 
 pub(super) struct World {
     pub(super) registry: Registry,
@@ -151,7 +148,6 @@ impl World {
             adopted: None,
             touched: Vec::new(),
             active: Vec::new(),
-
             dirty: BitSet::default(),
             prepared: Vec::new(),
             all_places: registry.shared_places(&[]),
@@ -214,212 +210,11 @@ impl World {
         }
     }
 
-    pub(super) fn spawn(&mut self, prefab_place: usize) -> Result<EntityId, ReplicationError> {
-        if self.generations.is_empty() {
-            return Err(ReplicationError::Invalid("a worker spawns nothing before its first tick"));
-        }
-        let handle = self.free_handle()?;
-        let generation = &mut self.entities[handle].generation;
-        *generation = (*generation + 1).max(*self.generations.start());
-        let id = EntityId::new(self.config.origin, *generation, handle)
-            .expect("a worn-out handle is not freed");
-        self.occupy(handle, id, prefab_place, Source::Own);
-        Ok(id)
-    }
-
-    pub(super) fn occupy(
-        &mut self,
-        handle: usize,
-        id: EntityId,
-        prefab_place: usize,
-        source: Source,
-    ) {
-        let Prefab { motion, relevance, repeats_motion, .. } = self.registry.prefabs[prefab_place];
-        let entity = &mut self.entities[handle];
-        (entity.placement, entity.parent) = (None, None);
-        (entity.segments_since_joint, entity.repeats_motion) = (u16::MAX, repeats_motion);
-        self.movers[handle] = Mover::new(Some(id), motion);
-        self.movers[handle].source = source;
-        self.movers[handle].set_pose(
-            Default::default(),
-            &mut self.histories[handle],
-            self.config.up,
-        );
-        self.presences[handle] = Presence {
-            is_alive: true,
-            is_withheld: false,
-            relevance,
-            prefab_place: prefab_place as u16,
-            room: RoomId::default(),
-            root: handle as u32,
-            owner: None,
-        };
-        self.living += 1;
-        self.note_structure(handle);
-        self.touch(handle);
-    }
-
-    /// Ends one entity, which must have no children left.
-    pub(super) fn despawn(&mut self, handle: usize) {
-        self.set_parent(handle, None);
-        let entity = &mut self.entities[handle];
-        entity.components.release_all(|place, row| self.columns[place].column.release(row));
-        if let Some(placement) = entity.placement {
-            self.placed.remove(&(self.presences[handle].room, placement));
-        }
-        if entity.generation < *self.generations.end() {
-            self.quarantine.push_back((handle as u32, self.tick));
-        }
-        self.note_predicted(handle);
-        if let Some((adopted, id)) = self.adopted.as_mut().zip(self.movers[handle].id) {
-            adopted.remove(&id);
-        }
-        self.movers[handle] = Mover::new(None, Motion::None);
-        self.presences[handle].is_alive = false;
-        self.living -= 1;
-        self.note_structure(handle);
-        self.touch(handle);
-    }
-
-    /// Stores a component, adding it if need be.
-    #[inline]
-    pub(super) fn store(&mut self, handle: usize, place: usize, draft: &Draft) {
-        let (schema, stamped) = (&self.registry.components[place], &mut self.columns[place]);
-        let entity = &mut self.entities[handle];
-        let existing = entity.components.row(place);
-        let row = existing.unwrap_or_else(|| {
-            let row = stamped.column.allocate();
-            stamped.column.keep_pace(&mut stamped.stamps);
-            entity.components.insert(place, row);
-            row
-        });
-        let changed = stamped.column.merge(row, draft, schema.all_fields());
-        #[cfg(feature = "mesh")]
-        {
-            entity.altered |= u64::from(changed != 0) << (place % 64);
-        }
-        let changed = changed & schema.streamed_fields();
-        let (stamps, version) =
-            (&mut stamped.stamps[stamped.column.span(row)], entity.version.wrapping_add(1));
-        if existing.is_none() {
-            stamps.fill(version);
-            self.note_predicted(handle);
-            self.note_structure(handle);
-        } else if changed != 0 {
-            ones(changed).for_each(|field| stamps[field] = version);
-            stamped.recent_changes = stamped.recent_changes.saturating_add(256);
-            let change =
-                if changed & !schema.flag_fields == 0 { Change::Flags } else { Change::Other };
-            self.note_change(handle, change);
-        }
-    }
-
-    /// Removes a component, and returns whether it was there.
-    pub(super) fn discard(&mut self, handle: usize, place: usize) -> bool {
-        let Some(row) = self.entities[handle].components.remove(place) else { return false };
-        self.columns[place].column.release(row);
-        self.note_predicted(handle);
-        self.note_structure(handle);
-        true
-    }
-
-    /// Has every client reconsider whether it sees the entity.
-    pub(super) fn touch(&mut self, handle: usize) {
-        if !std::mem::replace(&mut self.entities[handle].is_touched, true) {
-            self.touched.push(handle as u32);
-        }
-    }
-
     /// Begins a run of the server, whose tick rate may call for other units.
     pub(super) fn restart(&mut self, rate: TickRate) {
         let ReplicationConfig { tolerance_m, tolerance_degrees, up, .. } = self.config;
         (self.rate, self.scale) = (rate, Scale::new(tolerance_m, tolerance_degrees, up, rate));
         self.movers.iter_mut().for_each(Mover::forget);
-    }
-
-    pub(super) fn note_predicted(&mut self, handle: usize) {
-        let Some(id) = self.movers[handle].id else { return };
-        let mut places = self.entities[handle].components.iter().map(|(place, _)| place);
-        let is_predicted = !self.movers[handle].is_ghost()
-            && places.any(|place| self.registry.components[place].strategy == Strategy::Predicted);
-        match self.predicted.binary_search(&id) {
-            Err(index) if is_predicted => self.predicted.insert(index, id),
-            Ok(index) if !is_predicted => drop(self.predicted.remove(index)),
-            _ => {}
-        }
-    }
-
-    fn note_structure(&mut self, handle: usize) {
-        let entity = &mut self.entities[handle];
-        entity.structure_version = entity.version.wrapping_add(1);
-        self.note_change(handle, Change::Other);
-    }
-
-    #[inline]
-    fn note_change(&mut self, handle: usize, change: Change) {
-        let entity = &mut self.entities[handle];
-        entity.change = entity.change.max(Some(change));
-        self.activate(handle);
-    }
-
-    #[inline]
-    fn activate(&mut self, handle: usize) {
-        if !std::mem::replace(&mut self.entities[handle].is_active, true) {
-            self.active.push(handle as u32);
-        }
-    }
-
-    fn rested_since(&self) -> i64 {
-        self.tick - QUARANTINE_S * i64::from(self.rate.hertz())
-    }
-
-    /// How many more entities there is room for now.
-    #[cfg(feature = "mesh")]
-    pub(super) fn vacancies(&self) -> usize {
-        let rested =
-            self.quarantine.partition_point(|&(_, freed_at)| freed_at <= self.rested_since());
-        self.config.max_entities - self.used + rested
-    }
-
-    pub(super) fn free_handle(&mut self) -> Result<usize, ReplicationError> {
-        let rested_since = self.rested_since();
-        if let Some((handle, _)) =
-            self.quarantine.pop_front_if(|&mut (_, freed_at)| freed_at <= rested_since)
-        {
-            return Ok(handle as usize);
-        }
-        if self.used == self.config.max_entities {
-            return Err(ReplicationError::Full("the server has max_entities entities"));
-        }
-        if self.used == self.entities.len() {
-            self.grow();
-        }
-        self.used += 1;
-        Ok(self.used - 1)
-    }
-
-    /// By an eighth at a time, because every client pays for each handle.
-    fn grow(&mut self) {
-        let handles = (self.used + self.used / 8 + 1).next_multiple_of(64);
-        let vacant = Presence {
-            is_alive: false,
-            is_withheld: false,
-            relevance: Relevance::Private,
-            prefab_place: 0,
-            room: RoomId::default(),
-            root: 0,
-            owner: None,
-        };
-        self.entities.resize_with(handles, Entity::default);
-        self.presences.resize(handles, vacant);
-        self.movers.resize(handles, Mover::new(None, Motion::None));
-        self.histories.resize_with(handles, History::default);
-        self.prepared.resize(handles, Prepared::default());
-        self.dirty.grow(handles);
-        self.trails.resize(handles, Trail::default());
-        self.quarantine.reserve(handles - self.quarantine.len());
-        self.active.reserve(handles - self.active.len());
-        self.touched.reserve(handles - self.touched.len());
     }
 }
 
