@@ -52,7 +52,7 @@ impl Client {
         service.receive(now);
         while let Some(event) = service.poll(player) {
             if let Event::ConnectFailed(reason) | Event::Disconnected(reason) = event {
-                return Err(reason.to_string().into());
+                return Err(reason.into());
             }
         }
         player.own.set_input(&aim)?;

@@ -1,7 +1,7 @@
 //! The server, which seats the players, flies the ball, keeps the score and passes on chat.
 
 use netcore::prediction::PredictionServer;
-use netcore::replication::{EntityId, ReplicationServer};
+use netcore::replication::{EntityId, Pose, ReplicationServer};
 use netcore::{ClientId, Context, Event, Instant, NetworkService, Seed, ServerConfig};
 use netcore::{Side, Transport};
 
@@ -86,9 +86,10 @@ impl Court {
         {
             self.score.0[scorer as usize] += 1;
             self.ball = Ball::SERVED;
-            self.world.teleport(self.ball_entity, pose_at(self.ball.position))?;
+            self.world.teleport(self.ball_entity, Pose::at([0.0; 3]))?;
         }
-        self.world.set_pose(self.ball_entity, pose_at(self.ball.position))?;
+        let [x, y] = self.ball.position;
+        self.world.set_pose(self.ball_entity, Pose::at([x, y, 0.0]))?;
         self.world.set(self.ball_entity, &self.score)?;
         Ok(())
     }

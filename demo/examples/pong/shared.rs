@@ -71,10 +71,6 @@ pub(crate) fn move_paddles(step: &mut Step<'_>) -> Result<(), ReplicationError> 
             paddle.y += (y - paddle.y).clamp(-stride_m, stride_m);
         }
         let x = [-HALF_LENGTH_M, HALF_LENGTH_M][paddle.end as usize];
-        step.set_pose(entity, pose_at([x, paddle.y]))
+        step.set_pose(entity, Pose::at([x, paddle.y, 0.0]))
     })
-}
-
-pub(crate) fn pose_at([x, y]: [f32; 2]) -> Pose {
-    Pose::with_yaw([x, y, 0.0], 0.0)
 }

@@ -23,7 +23,7 @@
 //!     step.each(|step, entity, Paddle(x)| {
 //!         let push = step.input(entity).map_or(0.0, |Stick(push)| f32::from(push));
 //!         *x += push * step.seconds();
-//!         step.set_pose(entity, Pose::with_yaw([*x, 0.0, 0.0], 0.0))
+//!         step.set_pose(entity, Pose::at([*x, 0.0, 0.0]))
 //!     })
 //! }
 //!

@@ -30,6 +30,12 @@ pub enum Axis {
 const IDENTITY: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
 impl Pose {
+    /// A pose that is not turned.
+    #[inline]
+    pub const fn at(position: [f32; 3]) -> Self {
+        Self::with_yaw(position, 0.0)
+    }
+
     /// A pose that is turned about the up axis only.
     #[inline]
     pub const fn with_yaw(position: [f32; 3], degrees: f32) -> Self {
