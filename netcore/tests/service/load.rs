@@ -91,3 +91,17 @@ fn one_address_cannot_use_up_the_key_exchanges() {
     assert_eq!(rig.server.clients().count(), 2);
     assert_eq!(rig.clients[0].log, [Seen::Suspended, Seen::Resumed]);
 }
+
+#[test]
+fn a_client_resumes_while_more_strangers_ask_for_keys_than_one_receive_looks_at() {
+    let config = with(|config: &mut ServerConfig| config.handshakes_per_receive = 1);
+    let mut rig = Rig::serving(config).joined(perfect());
+    let mut links =
+        Vec::from_iter((0..1100).map(|subnet| rig.link_at(&format!("2001:db8:0:{subnet}::1"), 1)));
+    rig.clients[0].resume_over(rig.network.client()).unwrap();
+    for nonce in 0..6 {
+        request_keys(&mut rig, &mut links, nonce);
+        rig.step();
+    }
+    assert_eq!(rig.clients[0].log, [Seen::Suspended, Seen::Resumed]);
+}

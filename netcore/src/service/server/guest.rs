@@ -24,13 +24,15 @@ pub(in crate::service) struct Guest {
     pub(in crate::service) transport_capacity_bytes: usize,
 }
 
-/// What only a handshake touches.
+/// What only a handshake or a suspension touches.
 pub(super) struct Papers {
     /// The one that gave it its present keys.
     pub(super) attempt: Attempt,
     /// From the welcome on.
     pub(super) pass: Option<Pass>,
     pub(super) next_return_at: Instant,
+    /// Whether it has been suspended during its goodbye.
+    pub(super) had_last_chance: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -143,7 +143,12 @@ impl Server {
                 join_data: Vec::new(),
             }),
             address,
-            papers: Box::new(Papers { attempt, pass: None, next_return_at: now }),
+            papers: Box::new(Papers {
+                attempt,
+                pass: None,
+                next_return_at: now,
+                had_last_chance: false,
+            }),
             phase: Phase::Keyed(accept),
             join_deadline: now + self.config.connection.connect_timeout,
             game_was_asked: false,

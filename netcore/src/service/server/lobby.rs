@@ -12,11 +12,12 @@ const MAX_WAITING: usize = 1024;
 
 /// The attempts of one `receive` that have proved their address, in a queue for each origin.
 ///
-/// Those that resume a session queue apart, so that strangers on their network cannot crowd them out.
+/// Those that resume a session queue and count apart, so that strangers cannot crowd them out.
 #[derive(Default)]
 pub(super) struct Lobby {
     queues: BTreeMap<(Origin, bool), Vec<Waiting>>,
-    arrivals: usize,
+    /// Of newcomers, and of those that resume.
+    arrivals: [usize; 2],
 }
 
 struct Waiting {
@@ -27,17 +28,19 @@ struct Waiting {
 
 impl Lobby {
     pub(super) fn enter(&mut self, address: Address, attempt: Attempt, queue_length: usize) {
-        if self.arrivals == MAX_WAITING.max(queue_length) {
+        let resumes = attempt.claim().is_some();
+        let arrivals = &mut self.arrivals[usize::from(resumes)];
+        if *arrivals == MAX_WAITING.max(queue_length) {
             return;
         }
-        let queue = self.queues.entry((address.origin(), attempt.claim().is_some())).or_default();
+        let queue = self.queues.entry((address.origin(), resumes)).or_default();
         if let Some(earlier) = queue.iter_mut().find(|waiting| waiting.address == address) {
             if attempt.began_at >= earlier.attempt.began_at {
                 earlier.attempt = attempt;
             }
         } else if queue.len() < queue_length {
-            queue.push(Waiting { arrival: self.arrivals, address, attempt });
-            self.arrivals += 1;
+            queue.push(Waiting { arrival: *arrivals, address, attempt });
+            *arrivals += 1;
         }
     }
 

@@ -200,9 +200,10 @@ impl Server {
     }
 
     fn stop_if_drained(&mut self, shared: &mut Shared) {
-        // One that was sent on while it was away learns where only if it comes back.
-        let is_awaited =
-            |guest: &Guest| (guest.holds_a_place() || guest.is_suspended()) && !guest.info.is_local;
+        // One that was sent on may have to resume to learn where, and a stop would end that.
+        let is_awaited = |guest: &Guest| {
+            (guest.holds_a_place() || guest.papers.pass.is_some()) && !guest.info.is_local
+        };
         let is_over =
             |drain: &mut Drain| shared.now >= drain.deadline || !self.guests.iter().any(is_awaited);
         if let Some(Drain { text, .. }) = self.drain.take_if(is_over) {

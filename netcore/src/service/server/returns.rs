@@ -28,17 +28,19 @@ impl Server {
     pub(super) fn lose(&mut self, id: ClientId, cause: DisconnectReason, shared: &mut Shared) {
         let grace_period = self.config.grace_period;
         let Some(guest) = self.guests.get_mut(id) else { return };
-        let connection = &mut guest.endpoint.connection;
-        if connection.is_suspended() {
+        if guest.is_suspended() {
             return;
         }
-        if grace_period.is_zero() || !guest.is_connected() {
+        let is_kept = guest.is_connected() || (!self.stopping && guest.take_last_chance());
+        if grace_period.is_zero() || !is_kept {
             return self.end(id, cause, shared);
         }
-        tracing::info!(client = id.get(), ?cause, "a client is suspended");
+        if guest.is_connected() {
+            tracing::info!(client = id.get(), ?cause, "a client is suspended");
+            shared.inbox.push_event(Event::ClientSuspended(id));
+        }
         let until = shared.now + grace_period;
         guest.endpoint.connection.suspend(Suspension { until, cause, keeps_calling: false });
-        shared.inbox.push_event(Event::ClientSuspended(id));
     }
 
     /// Forgets an address that its transport can no longer reach.
@@ -170,6 +172,14 @@ impl Server {
 }
 
 impl Guest {
+    /// Whether its goodbye waits for reliable data. That counts once, or a client that was kicked
+    /// could keep its connection for ever.
+    fn take_last_chance(&mut self) -> bool {
+        self.is_leaving()
+            && self.endpoint.connection.stats().reliable_queued_bytes > 0
+            && !std::mem::replace(&mut self.papers.had_last_chance, true)
+    }
+
     pub(super) fn report_resumed(&self, shared: &mut Shared) {
         if self.is_connected() {
             tracing::info!(client = self.id.get(), "a client resumed");

@@ -1,15 +1,16 @@
 //! Clients that change their address, go away for a while, or come back on another transport.
 
+mod goodbyes;
 mod theft;
 mod transports;
 
 use std::time::Duration;
 
 use netcore::connection::{Rejection, Ticket, TicketKey};
-use netcore::service::{Redirect, SecondLogin, TicketPolicy};
+use netcore::service::{SecondLogin, TicketPolicy};
 use netcore::transport::LinkConditions;
 use netcore::{
-    Channel, ClientConfig, DisconnectReason, Party, Recipient, Seed, ServerConfig, Side, State,
+    Channel, ClientConfig, DisconnectReason, Party, Recipient, Seed, ServerConfig, Side,
 };
 use netcore_test_support::{Dice, live_bytes};
 
@@ -199,37 +200,6 @@ fn a_client_that_comes_back_too_late_is_told_so() {
     rig.run(secs(1));
     let reason = DisconnectReason::Rejected(Rejection::UnknownSession);
     assert_eq!(rig.clients[0].log[..2], [Seen::Suspended, Seen::Disconnected(reason)]);
-}
-
-#[test]
-fn a_client_that_was_kicked_or_sent_on_while_away_hears_it_all_when_it_is_back() {
-    for redirect in [None, Some(Redirect::new("elsewhere"))] {
-        let mut rig = suspended();
-        let id = rig.clients[0].id();
-        rig.server.send_to_client(id, &Note(1)).unwrap();
-        let reason = match &redirect {
-            Some(to) => rig.server.redirect(id, to).map(|()| DisconnectReason::Redirected).ok(),
-            None => rig.server.kick(id, "").map(|()| DisconnectReason::Kicked(String::new())).ok(),
-        };
-        rig.run(secs(20));
-        change_address(&mut rig);
-        rig.clients[0].link().set_conditions(distant());
-        rig.run(secs(2));
-        assert_eq!(rig.server.log, [Seen::ClientDisconnected(id, reason.clone().unwrap())]);
-        assert_eq!(rig.clients[0].notes(), [1]);
-        assert_eq!(rig.clients[0].disconnect_reason(), reason.as_ref());
-        assert_eq!(rig.clients[0].redirection(), redirect.as_ref());
-    }
-}
-
-#[test]
-fn neither_side_waits_for_a_suspended_peer_when_it_stops() {
-    let mut rig = suspended();
-    rig.server.broadcast_to_clients(&Note(0)).unwrap();
-    rig.clients[0].send_to_server(&Note(0)).unwrap();
-    rig.server.stop("");
-    rig.clients[0].stop("");
-    assert_eq!([rig.server.state(), rig.clients[0].state()], [State::Stopped; 2]);
 }
 
 #[test]
