@@ -5,9 +5,12 @@ use std::time::Duration;
 use super::entry::{Carried, Entry};
 use super::{Capture, CaptureError};
 use crate::connection::{Channel, DisconnectReason};
-use crate::replication::{ComponentId, EntityId, FieldKind, PrefabId, Registry, Value};
+use crate::replication::{ComponentId, EntityId, FieldKind, PrefabId, Registry, Schema, Value};
 use crate::service::{ClientId, MessageId, Side};
 use crate::time::{Tick, TickRate};
+
+/// A name is copied for every entity and field that bears it, so a file's own length will not do.
+const MAX_NAME_BYTES: usize = 512;
 
 /// One connection in a capture.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,7 +82,7 @@ pub struct RecordedSegment {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RecordedField {
-    /// The component's name and its own, such as `Lights.brake`.
+    /// The component's name and its own, such as `Lights.brake`, cut to 512 bytes.
     pub name: String,
     /// The number that travels for it; 0 for text and bytes.
     pub code: u64,
@@ -106,10 +109,10 @@ impl Capture {
         self.index.schema.messages.get(&id).map(|(name, _)| name.as_str())
     }
 
-    /// The name of a prefab.
+    /// The name of a prefab, cut to 512 bytes.
     pub fn prefab_name(&self, id: PrefabId) -> Option<&str> {
         let registry = &self.index.schema.registry;
-        Some(&registry.prefabs[registry.prefab_place(id).ok()?].name)
+        Some(cut(&registry.prefabs[registry.prefab_place(id).ok()?].name))
     }
 
     /// One connection's messages, both ways, in the order of their recording.
@@ -141,7 +144,7 @@ impl Capture {
         let entities = follower.entities().map(|entity| {
             let components = entity.components.iter().map(|(schema, row)| {
                 let fields = schema.fields.iter().enumerate().map(|(field, &kind)| RecordedField {
-                    name: schema.labels[field].0.trim_end_matches('.').to_owned(),
+                    name: field_name(schema, field),
                     code: row.codes[field],
                     kind,
                     bytes: row.blob(field).to_vec(),
@@ -160,4 +163,12 @@ impl Capture {
         });
         Ok(entities.collect())
     }
+}
+
+pub(super) fn field_name(schema: &Schema, field: usize) -> String {
+    cut(&schema.labels[field].0).trim_end_matches('.').to_owned()
+}
+
+fn cut(name: &str) -> &str {
+    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
 }

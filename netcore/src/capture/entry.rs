@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use crate::connection::{Channel, DisconnectReason, parse};
-use crate::replication::schema::description::one_of;
 use crate::service::{ClientId, Key, MessageId, Side};
 use crate::time::{Tick, TickRate, TickTime};
 use crate::wire::{DecodeError, varint};
@@ -163,7 +162,11 @@ impl<'a> Entry<'a> {
 impl Terms {
     fn read(input: &mut &[u8]) -> Result<Self, DecodeError> {
         Ok(Self {
-            recorded_by: one_of(&[Side::Server, Side::Client], input)?,
+            recorded_by: match varint::take(input)? {
+                0 => Side::Server,
+                1 => Side::Client,
+                _ => return Err(DecodeError::Invalid("side")),
+            },
             client: ClientId::new(varint::take(input)?),
             tick_rate: TickRate::new(parse::number(input)?)
                 .ok_or(DecodeError::Invalid("tick rate"))?,

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::entry::{Entry, Moment, Terms};
-use super::schema::{FileSchema, Flaw};
+use super::schema::FileSchema;
 use super::{CaptureError, RecordedConnection, frame};
 use crate::connection::parse;
 use crate::replication::Follower;
+use crate::replication::schema::description::Flaw;
 use crate::wire::DecodeError;
 
 #[derive(Debug)]

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::contents::field_name;
 use super::entry::Entry;
 use super::timeline::Timeline;
 use super::{Capture, CaptureError, Flow, Interval};
@@ -93,7 +94,7 @@ pub struct FieldCost {
     pub prefab_name: String,
     /// Its component.
     pub component: ComponentId,
-    /// The component's name and its own, such as `Lights.brake`.
+    /// The component's name and its own, such as `Lights.brake`, cut to 512 bytes.
     pub name: String,
     /// How often it was sent.
     pub values: u64,
@@ -173,7 +174,7 @@ impl Capture {
                 prefab,
                 prefab_name: self.prefab_label(prefab),
                 component: schema.id,
-                name: schema.labels[field].0.trim_end_matches('.').to_owned(),
+                name: field_name(schema, field),
                 values,
                 bits,
             }

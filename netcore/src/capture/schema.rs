@@ -6,7 +6,7 @@ use super::CaptureError;
 use super::entry::{DEFINITION, FIRST_SKIPPABLE, HEADER, MESSAGE_TYPE, write_raw};
 use crate::connection::{WIRE_VERSION, parse};
 use crate::replication::Registry;
-use crate::replication::schema::description::text;
+use crate::replication::schema::description::{Flaw, text};
 use crate::service::{Key, MessageId, Protocol};
 use crate::wire::{DecodeError, varint};
 
@@ -22,19 +22,6 @@ pub(super) struct FileSchema {
     pub(super) registry: Registry,
     /// The same for components and prefabs, of which a game without replication has none.
     definitions: BTreeMap<Key, u64>,
-}
-
-/// Why an entry cannot be used.
-#[derive(Debug)]
-pub(super) enum Flaw {
-    Invalid(DecodeError),
-    TooNew(&'static str, u64),
-}
-
-impl From<DecodeError> for Flaw {
-    fn from(error: DecodeError) -> Self {
-        Self::Invalid(error)
-    }
 }
 
 impl Flaw {
@@ -80,7 +67,11 @@ impl FileSchema {
             return Err(DecodeError::Invalid("header").into());
         };
         let wire_version = varint::take(&mut header)?;
-        if wire_version != WIRE_VERSION.into() {
+        if wire_version == 0 {
+            return Err(DecodeError::Invalid("wire version").into());
+        }
+        // Earlier ones stay readable, which the stored captures test.
+        if wire_version > WIRE_VERSION.into() {
             return Err(Flaw::TooNew("wire version", wire_version));
         }
         let mut schema = Self {
@@ -97,7 +88,7 @@ impl FileSchema {
         Ok(schema)
     }
 
-    fn add(&mut self, kind: u16, mut body: &[u8]) -> Result<(), DecodeError> {
+    fn add(&mut self, kind: u16, mut body: &[u8]) -> Result<(), Flaw> {
         let input = &mut body;
         let (key, layout): (u32, _) =
             (parse::number(input)?, u64::from_le_bytes(parse::array(input)?));
@@ -109,7 +100,7 @@ impl FileSchema {
             self.definitions.insert(Key::from_bits(key), layout).is_none()
         };
         let has_room = self.messages.len() + self.definitions.len() <= MAX_DEFINITIONS;
-        (is_new && has_room).then_some(()).ok_or(DecodeError::Invalid("schema"))
+        (is_new && has_room).then_some(()).ok_or(DecodeError::Invalid("schema").into())
     }
 
     /// The definitions of `protocol` that a connection did without, if it can read that connection.

@@ -74,7 +74,9 @@ impl Window {
         }
         let mut body = Vec::new();
         Entry::End.write(tick, scratch, &mut body);
-        write_frame(&body)
+        write_frame(&body)?;
+        // A buffered writer that is only dropped keeps its failure to itself.
+        out.flush()
     }
 
     /// Moves on past the oldest frame.

@@ -5,6 +5,7 @@ mod rig;
 mod stage;
 mod wiring;
 
+mod capture;
 mod chaos;
 mod clients;
 mod containers;

@@ -20,6 +20,20 @@ const MOTIONS: [Motion; 3] = [Motion::None, Motion::Yaw, Motion::Full];
 /// A component's name is copied for each of its fields.
 const MAX_COMPONENT_NAME_BYTES: usize = 256;
 
+/// Why stored bytes cannot be used.
+#[derive(Debug)]
+pub(crate) enum Flaw {
+    Invalid(DecodeError),
+    /// A later release has given this thing this number.
+    TooNew(&'static str, u64),
+}
+
+impl From<DecodeError> for Flaw {
+    fn from(error: DecodeError) -> Self {
+        Self::Invalid(error)
+    }
+}
+
 impl Registry {
     /// Each definition's key and description.
     pub(super) fn describe(&self) -> impl Iterator<Item = (Key, Vec<u8>)> {
@@ -34,17 +48,18 @@ impl Registry {
     }
 
     /// Adds what [`describe`](Self::describe) gave.
-    pub(crate) fn add_described(&mut self, key: u32, mut input: &[u8]) -> Result<(), DecodeError> {
+    pub(crate) fn add_described(&mut self, key: u32, mut input: &[u8]) -> Result<(), Flaw> {
         let (input, id) = (&mut input, key as u16);
         let added = match key >> 16 {
             1 => self.add_schema(Schema::from_description(ComponentId(id), input)?),
             2 => {
-                let motion = one_of(&MOTIONS, input)?;
+                let motion = one_of("motion", &MOTIONS, input)?;
                 self.add_prefab(Prefab::new(PrefabId::new(id), text(input)?).with_motion(motion))
             }
-            _ => return Err(DecodeError::Invalid("key")),
+            0 => return Err(DecodeError::Invalid("key").into()),
+            later => return Err(Flaw::TooNew("a definition of kind", later.into())),
         };
-        added.map(drop).or(Err(DecodeError::Invalid("definition: its id is taken")))
+        added.map(drop).or(Err(DecodeError::Invalid("definition: its id is taken").into()))
     }
 }
 
@@ -77,17 +92,17 @@ impl Schema {
         out
     }
 
-    fn from_description(id: ComponentId, input: &mut &[u8]) -> Result<Self, DecodeError> {
-        let (strategy, name) = (one_of(&STRATEGIES, input)?, text(input)?);
+    fn from_description(id: ComponentId, input: &mut &[u8]) -> Result<Self, Flaw> {
+        let (strategy, name) = (one_of("strategy", &STRATEGIES, input)?, text(input)?);
         if name.len() > MAX_COMPONENT_NAME_BYTES {
-            return Err(DecodeError::Invalid("name"));
+            return Err(DecodeError::Invalid("name").into());
         }
         let mut schema = Self::new(id, name, strategy);
         for _ in 0..varint::take(input)? {
             let entry = &mut parse::run(input)?;
             let mut options = FieldOptions::named(text(entry)?);
-            options.audience = one_of(&AUDIENCES, entry)?;
-            options.press = one_of(&[false, true], entry)?;
+            options.audience = one_of("audience", &AUDIENCES, entry)?;
+            options.press = one_of("a press of kind", &[false, true], entry)?;
             let kind = FieldKind::from_description(entry)?;
             schema.add_field(&options, kind).or(Err(DecodeError::Invalid("field")))?;
         }
@@ -124,7 +139,7 @@ impl FieldKind {
         }
     }
 
-    fn from_description(input: &mut &[u8]) -> Result<Self, DecodeError> {
+    fn from_description(input: &mut &[u8]) -> Result<Self, Flaw> {
         let integer = |input: &mut &[u8]| parse::array(input).map(i128::from_le_bytes);
         let float = |input: &mut &[u8]| parse::array(input).map(f64::from_le_bytes);
         Ok(match varint::take(input)? {
@@ -144,7 +159,7 @@ impl FieldKind {
                 max_bytes: parse::number(input)?,
                 layout: Layout::from_bits(u64::from_le_bytes(parse::array(input)?)),
             },
-            _ => return Err(DecodeError::Invalid("kind of field")),
+            later => return Err(Flaw::TooNew("a field of kind", later)),
         })
     }
 }
@@ -154,6 +169,7 @@ pub(crate) fn text<'a>(input: &mut &'a [u8]) -> Result<&'a str, DecodeError> {
 }
 
 /// The choice that a varint numbers.
-pub(crate) fn one_of<T: Copy>(choices: &[T], input: &mut &[u8]) -> Result<T, DecodeError> {
-    choices.get(parse::number::<usize>(input)?).copied().ok_or(DecodeError::Invalid("choice"))
+fn one_of<T: Copy>(what: &'static str, choices: &[T], input: &mut &[u8]) -> Result<T, Flaw> {
+    let number: usize = parse::number(input)?;
+    choices.get(number).copied().ok_or(Flaw::TooNew(what, number as u64))
 }

@@ -4,6 +4,7 @@ mod files;
 mod profile;
 mod recording;
 mod replay;
+mod resume;
 mod vectors;
 
 use std::collections::BTreeMap;

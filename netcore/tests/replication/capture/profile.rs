@@ -1,5 +1,9 @@
 use netcore::capture::{PrefabCost, Profile};
+use netcore::replication::{
+    ComponentId, FieldKind, FieldOptions, Prefab, PrefabId, Schema, Strategy, Value,
+};
 use netcore::{Message, Party, Side};
+use netcore_test_support::live_bytes;
 
 use super::*;
 use crate::raw::EntityStream;
@@ -96,4 +100,31 @@ fn loss_and_round_trip_show_when_and_which_way_they_happened() {
             assert_eq!(to_server.lost_datagrams, 0);
         }
     }
+}
+
+#[test]
+fn a_long_name_is_not_copied_whole_for_each_entity_and_field() {
+    let (name, component, prefab) = ("é".repeat(50_000), ComponentId::game(1), PrefabId::new(1));
+    let mut schema = Schema::new(component, "Long", Strategy::Authoritative);
+    schema.add_field(&FieldOptions::named(name.clone()), FieldKind::Bool).unwrap();
+    let mut registry = Registry::new();
+    registry.add_schema(schema).unwrap().add_prefab(Prefab::new(prefab, name)).unwrap();
+    let rig = Rig::new(registry, Default::default(), Default::default());
+    let mut rig = recording(rig, perfect(), CaptureConfig::default());
+    for _ in 0..100 {
+        let entity = rig.server.spawn(prefab).unwrap();
+        rig.server.set_values(entity, component, &[Value::Bool(true)]).unwrap();
+    }
+    rig.settle();
+    let capture = open(stop(&mut rig.clients[0].service));
+
+    let before = live_bytes();
+    let entities = capture.entities(0, secs(1)).unwrap();
+    assert!(entities.len() == 100 && live_bytes() - before < 200_000);
+    let field = &capture.profile(None).unwrap().fields[0];
+    assert_eq!((field.name.len(), field.prefab_name.len()), (511, 512));
+
+    let mut viewer = Viewer::of(&capture, 0, capture.registry());
+    viewer.finish();
+    assert_eq!(viewer.client.entity_count(), 100);
 }

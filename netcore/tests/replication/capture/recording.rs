@@ -222,3 +222,11 @@ fn calls_out_of_turn_are_errors() {
     while service.poll(&mut ()).is_some() {}
     assert!(matches!(service.stop_capture(io::sink()), Err(CaptureError::ProtocolChanged)));
 }
+
+#[test]
+fn a_dump_that_a_buffered_writer_cannot_finish_is_an_error() {
+    let mut rig = recording(Rig::serving(|_| {}), perfect(), CaptureConfig::rolling(secs(1)));
+    rig.settle();
+    let full_disk = io::BufWriter::with_capacity(1 << 20, io::Cursor::new([0; 100]));
+    assert!(matches!(rig.clients[0].service.write_capture(full_disk), Err(CaptureError::Io(_))));
+}
