@@ -38,6 +38,12 @@ pub enum Connection {
     JoinAbandoned(ClientId),
     /// Server: a client has connected.
     ClientConnected(ClientId),
+    /// Server: a client is away, and keeps its place and its entities for the grace period.
+    ClientSuspended(ClientId),
+    /// Server: a suspended client is back.
+    ClientResumed(ClientId),
+    /// Server: a client has another address or transport.
+    ClientMoved(ClientId),
     /// Server: a client is gone.
     ClientDisconnected(ClientId, DisconnectReason),
     /// Server: the named transport has failed, with this text.
@@ -46,6 +52,10 @@ pub enum Connection {
     Connected(ClientId),
     /// Client: it never got in.
     ConnectFailed(DisconnectReason),
+    /// Client: it has lost the server and is trying to get back. Its replicas stay.
+    Suspended,
+    /// Client: it is back, with its id and all that it had.
+    Resumed,
     /// Client: its connection has ended, and its replicas are despawned.
     Disconnected(DisconnectReason),
 }
@@ -114,12 +124,17 @@ impl Connection {
             Event::JoinRequested(client) => Self::JoinRequested(client),
             Event::JoinAbandoned(client) => Self::JoinAbandoned(client),
             Event::ClientConnected(client) => Self::ClientConnected(client),
+            Event::ClientSuspended(client) => Self::ClientSuspended(client),
+            Event::ClientResumed(client) => Self::ClientResumed(client),
+            Event::ClientMoved(client) => Self::ClientMoved(client),
             Event::ClientDisconnected(client, reason) => Self::ClientDisconnected(client, reason),
             Event::TransportFailed { transport, error } => {
                 Self::TransportFailed(transport, error.to_string())
             }
             Event::Connected(client) => Self::Connected(client),
             Event::ConnectFailed(reason) => Self::ConnectFailed(reason),
+            Event::Suspended => Self::Suspended,
+            Event::Resumed => Self::Resumed,
             Event::Disconnected(reason) => Self::Disconnected(reason),
             _ => return None,
         })

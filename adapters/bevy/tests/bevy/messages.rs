@@ -63,6 +63,27 @@ fn the_connection_shows_in_messages_and_state_and_its_end_despawns_the_replicas(
 }
 
 #[test]
+fn a_suspension_shows_in_messages_and_keeps_the_replicas() {
+    let mut rig = Rig::new(false, |_| {});
+    let (client, original) = (rig.id(0), rig.spawn((Replicate(BOX), Health(1))));
+    rig.run(secs(1));
+    let replica = rig.replica(0, original).id();
+    let nowhere = netcore::transport::MemoryNetwork::new().client();
+    net(&mut rig.clients[0]).network().resume_over(nowhere).unwrap();
+    rig.original(original).insert(Health(2));
+    rig.run(secs(12));
+    net(&mut rig.clients[0]).network().resume_over(rig.network.client()).unwrap();
+    rig.run(secs(2));
+
+    use Connection::*;
+    let heard = [ClientSuspended(client), ClientResumed(client), ClientMoved(client)];
+    assert!(log(&rig.server).ends_with(&heard));
+    assert!(log(&rig.clients[0]).ends_with(&[Connected(client), Suspended, Resumed]));
+    let now = rig.replica(0, original);
+    assert_eq!((now.id(), now.get()), (replica, Some(&Health(2))));
+}
+
+#[test]
 #[should_panic = "have the same id"]
 fn two_components_with_one_id_are_refused_by_name() {
     #[derive(Component, netcore::replication::Replicated, PartialEq)]

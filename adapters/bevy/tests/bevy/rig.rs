@@ -5,9 +5,9 @@ use std::time::Duration;
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
-use netcore::ClientId;
 use netcore::replication::{Motion, OwnerLeaves, Prefab, PrefabId, Replicated};
 use netcore::transport::{MemoryNetwork, Simulated};
+use netcore::{ClientId, ServerConfig};
 use netcore_bevy::*;
 pub(crate) use netcore_test_support::{distant, ms, secs, with};
 
@@ -37,7 +37,7 @@ pub(crate) struct Log<M: Message>(pub Vec<M>);
 pub(crate) struct Rig {
     pub server: App,
     pub clients: Vec<App>,
-    network: MemoryNetwork,
+    pub network: MemoryNetwork,
     now: Duration,
     extend: fn(&mut App),
 }
@@ -73,13 +73,12 @@ impl Rig {
     /// A server, or a host, with two clients that lose a twentieth of their packets.
     pub(crate) fn new(is_host: bool, extend: fn(&mut App)) -> Self {
         let (network, mut server) = (MemoryNetwork::new(), app(0, extend));
+        let config = with(|config: &mut ServerConfig| config.grace_period = secs(30));
         let started = match is_host {
-            true => net(&mut server).network().start_host(
-                network.server(),
-                Default::default(),
-                Default::default(),
-            ),
-            false => net(&mut server).network().start_server(network.server(), Default::default()),
+            true => {
+                net(&mut server).network().start_host(network.server(), config, Default::default())
+            }
+            false => net(&mut server).network().start_server(network.server(), config),
         };
         started.unwrap();
         let mut rig = Self { server, clients: Vec::new(), network, now: Duration::ZERO, extend };
