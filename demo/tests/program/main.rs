@@ -4,14 +4,16 @@
 
 mod captures;
 mod census;
+mod deployment;
 mod errors;
 #[path = "../../../adapters/etcd/tests/etcd/server.rs"]
 mod etcd;
 mod mesh;
+mod resume;
 mod runs;
 mod transports;
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
@@ -33,6 +35,24 @@ fn text(bytes: &[u8]) -> &str {
 
 fn name(path: &Path) -> &str {
     path.to_str().unwrap()
+}
+
+/// Types a line at a process's console.
+fn tell(process: &mut Child, line: &str) {
+    writeln!(process.stdin.as_ref().unwrap(), "{line}").unwrap();
+}
+
+/// Waits for the next remark that has these words. It reads nothing beyond that line.
+#[track_caller]
+fn hear(process: &mut Child, words: &str) -> String {
+    let mut passed = Vec::new();
+    for line in BufReader::with_capacity(1, process.stderr.as_mut().unwrap()).lines() {
+        match line.unwrap() {
+            line if line.contains(words) => return line,
+            line => passed.push(line),
+        }
+    }
+    panic!("it ended without `{words}`, after {passed:?}");
 }
 
 /// A small city's frames, and the trace that holds them.
@@ -61,11 +81,17 @@ struct Server {
 impl Server {
     fn start(arguments: &[&str]) -> Self {
         let mut command = city(&["server", "--listen", "127.0.0.1:0"]);
-        let mut process = command.args(arguments).spawn().unwrap();
+        let mut process = command.args(arguments).stdin(Stdio::piped()).spawn().unwrap();
         let output = BufReader::new(process.stdout.take().unwrap());
         let mut server = Self { process, output, address: String::new() };
         server.address = server.line().strip_prefix("listening ").unwrap().to_owned();
         server
+    }
+
+    /// A client of it that has a console, and ends with its figures as JSON.
+    fn join(&self, arguments: &[&str]) -> Child {
+        let mut command = city(&["client", "--connect", &self.address, "--console", "--json"]);
+        command.args(arguments).stdin(Stdio::piped()).spawn().unwrap()
     }
 
     fn line(&mut self) -> String {

@@ -1,5 +1,6 @@
 use std::fs;
 use std::io::{Cursor, Write};
+use std::process::Child;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -19,6 +20,13 @@ pub(crate) fn succeed(arguments: &[&str]) -> Vec<u8> {
 
 pub(crate) fn figures(output: &[u8]) -> Value {
     serde_json::from_str(text(output).lines().last().unwrap()).unwrap()
+}
+
+/// Those of a client, once it has ended well.
+pub(crate) fn last_figures(client: Child) -> Value {
+    let output = client.wait_with_output().unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    figures(&output.stdout)
 }
 
 pub(crate) fn frames_of(trace: Vec<u8>) -> Vec<Frame> {

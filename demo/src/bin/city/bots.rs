@@ -9,6 +9,7 @@ use netcore::transport::{LinkConditions, MemoryNetwork, Simulated};
 use netcore::{ClientConfig, ClientId, Event, Instant, Network, NetworkService, Seed};
 
 use crate::Result;
+use crate::admission::Tickets;
 use crate::clock::Clock;
 use crate::modes::{Bot, Clients, Role, Servers};
 use crate::show::{self, Show};
@@ -40,12 +41,17 @@ pub(crate) fn audience(network: &Network) -> impl Iterator<Item = ClientId> {
 }
 
 impl Bots {
-    pub(crate) fn start(server: &mut NetworkService<Servers>, count: u16) -> Result<Self> {
+    pub(crate) fn start(
+        server: &mut NetworkService<Servers>,
+        count: u16,
+        tickets: &Tickets,
+    ) -> Result<Self> {
         let mut bots = Self { count, is_over: Arc::default(), thread: None };
         if count > 0 {
             let network = MemoryNetwork::new();
             server.add_transport(network.server())?;
-            let players = (0..count).map(|number| Player::connect(&network, number.into()));
+            let players =
+                (0..count).map(|number| Player::connect(&network, number.into(), tickets.issue()?));
             let (players, is_over) = (players.collect::<Result<_>>()?, bots.is_over.clone());
             bots.thread = Some(thread::Builder::new().spawn(move || play(players, &is_over))?);
         }
@@ -76,11 +82,11 @@ fn play(mut players: Vec<Player>, is_over: &AtomicBool) -> Result {
 }
 
 impl Player {
-    fn connect(network: &MemoryNetwork, seed: u64) -> Result<Self> {
+    fn connect(network: &MemoryNetwork, seed: u64, ticket: Vec<u8>) -> Result<Self> {
         let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
         let modes = Clients::install(&mut service, Role::Viewer(BUFFER))?;
         let mut config = ClientConfig::default();
-        config.join_data = VIEW.to_join_data();
+        (config.join_data, config.ticket) = (VIEW.to_join_data(), ticket);
         (config.connection.connect_timeout, config.connection.timeout) = (TIMEOUT, TIMEOUT);
         let link = LinkConditions::default().with_delay(ONE_WAY_DELAY);
         service.start_client(Simulated::new(network.client(), link, seed), config)?;

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 
+use crate::admission::AdmissionOptions;
 use crate::mesh::{MeshOptions, NodeOptions};
 use crate::modes::{Mode, ModeOptions, Role};
 use crate::recording::CaptureOptions;
 use crate::replay::ReplayOptions;
-use crate::transports::TransportKind;
+use crate::status::StatusOptions;
+use crate::transports::{Destination, TransportKind};
 use crate::view::View;
 
 /// The most clients that a server takes.
@@ -35,6 +37,8 @@ pub(crate) enum Command {
     Server(ServerOptions),
     /// Follows a server until it says goodbye
     Client(ClientOptions),
+    /// Asks a server for its status, without joining
+    Status(StatusOptions),
     /// Plays a capture through a client
     Replay(ReplayOptions),
     /// Serves a page on which you can watch the city, walk and drive
@@ -73,10 +77,18 @@ pub(crate) struct ServerOptions {
     /// Where to listen; port 0 lets the system pick
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7777")]
     pub(crate) listen: String,
+    /// Listen here too, as in `tcp://127.0.0.1:7777`
+    #[arg(long, value_name = "TRANSPORT://ADDRESS")]
+    pub(crate) also: Vec<Destination>,
     /// Start playing once this many clients are connected
     #[arg(long, value_name = "N", default_value_t = 0)]
     #[arg(value_parser = value_parser!(u32).range(..=i64::from(MAX_CLIENTS)))]
     pub(crate) wait_for: u32,
+    /// Take the lines `drain [S]`, `admit` and `redirect ADDRESS` on standard input
+    #[arg(long)]
+    pub(crate) console: bool,
+    #[command(flatten)]
+    pub(crate) admission: AdmissionOptions,
     #[command(flatten)]
     pub(crate) world: WorldOptions,
     #[command(flatten)]
@@ -97,6 +109,9 @@ pub(crate) struct ClientOptions {
     #[arg(long, value_name = "MS", default_value_t = 5000)]
     #[arg(value_parser = value_parser!(u64).range(500..=600_000))]
     pub(crate) timeout_ms: u64,
+    /// Take the lines `move [ADDRESS]` and `freeze S` on standard input
+    #[arg(long)]
+    pub(crate) console: bool,
     #[command(flatten)]
     pub(crate) display: DisplayOptions,
     #[command(flatten)]
@@ -176,6 +191,11 @@ impl DisplayOptions {
 pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
     let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
     number.ok_or("it must be a number above 0")
+}
+
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.ok_or("it must be a number of 0 or more")
 }
 
 pub(crate) fn tolerance_cm(text: &str) -> Result<f64, &'static str> {

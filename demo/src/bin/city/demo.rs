@@ -44,7 +44,8 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let threads = (cores - 1).clamp(1, *clients as usize);
     let mut audiences: Vec<_> = (0..threads).map(|_| Audience::new(reel.clone())).collect();
-    let mut server = Server::start(reel, mode, common.transport, "127.0.0.1:0", *clients)?;
+    let mut server =
+        Server::start(reel, mode, common.transport, "127.0.0.1:0", *clients, &Default::default())?;
     let address = server.address.to_string();
     for index in 0..*clients as usize {
         let role = if index < *viewers as usize { display.role() } else { Role::Listener };
@@ -66,7 +67,7 @@ pub(crate) fn run(options: &DemoOptions) -> Result {
             scope.spawn(|| note(audience.watch(proceed)));
         }
         let mut explained_s = 0;
-        note(server.run_watched(|server| {
+        note(server.run(|server| {
             progress.set_position(server.ticks_played.into());
             let played_s = server.ticks_played / hertz;
             if let Some(id) =

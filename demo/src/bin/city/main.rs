@@ -1,9 +1,11 @@
 //! The `city` program: streams a city from a server to its clients. `docs/demo.md` is its manual.
 
+mod admission;
 mod bots;
 mod cli;
 mod client;
 mod clock;
+mod console;
 mod demo;
 mod mesh;
 mod meter;
@@ -16,6 +18,7 @@ mod score;
 mod server;
 mod show;
 mod standalone;
+mod status;
 mod transports;
 mod view;
 mod web;
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         Command::Demo(options) => demo::run(&options),
         Command::Server(options) => standalone::serve(&options),
         Command::Client(options) => standalone::watch(&options),
+        Command::Status(options) => status::run(&options),
         Command::Replay(options) => replay::run(&options),
         Command::Web(options) => web::serve(&options),
         Command::Mesh(options) => mesh::run(&options),

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::mpsc::TryRecvError;
 use std::time::Duration;
 
 use clap::Args;
@@ -12,9 +12,10 @@ use netcore::{Event, Instant, Message, NetworkService, Seed, Tick};
 use netcore_city::{Frame, Light};
 
 use crate::Result;
-use crate::cli::positive;
+use crate::cli::{positive, seconds};
 use crate::client::{MAX_LIGHTS, Screen};
 use crate::clock::Clock;
+use crate::console::read_lines;
 use crate::modes::{Clients, Mode, Role};
 use crate::report::{Report, say};
 use crate::show::{self, Show};
@@ -171,14 +172,6 @@ fn show_of(capture: &Capture, connection: usize) -> Result<Show> {
     }
 }
 
-fn read_lines() -> Receiver<String> {
-    let (sender, receiver) = mpsc::sync_channel(16);
-    std::thread::spawn(move || {
-        io::stdin().lines().map_while(|line| line.ok()).try_for_each(|line| sender.send(line))
-    });
-    receiver
-}
-
 fn obey(line: &str, replay: &mut Replay) -> Result {
     match line.split_whitespace().collect::<Vec<_>>()[..] {
         [] => {}
@@ -189,9 +182,4 @@ fn obey(line: &str, replay: &mut Replay) -> Result {
         _ => return Err("the commands are `pause`, `play`, `speed X` and `seek S`".into()),
     }
     Ok(())
-}
-
-fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    time.ok_or("it must be a number of 0 or more")
 }

@@ -31,6 +31,15 @@ impl Report {
         self.push(key, label, Some(count.to_string()), "")
     }
 
+    pub(crate) fn flag(&mut self, key: &str, label: &str, flag: bool) -> &mut Self {
+        self.push(key, label, Some(flag.to_string()), "")
+    }
+
+    /// The bytes may be a stranger's. Once they are printable ASCII, Rust quotes them as JSON does.
+    pub(crate) fn text(&mut self, key: &str, label: &str, bytes: &[u8]) -> &mut Self {
+        self.push(key, label, Some(format!("{:?}", bytes.escape_ascii().to_string())), "")
+    }
+
     pub(crate) fn figure(
         &mut self,
         key: &str,

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use netcore::time::TickRate;
@@ -12,20 +13,29 @@ use crate::Result;
 use crate::cli::{ClientOptions, ServerOptions};
 use crate::client::{Client, FRAME_INTERVAL, Screen};
 use crate::clock::Clock;
+use crate::console::{read_lines, remark};
 use crate::reel::Reel;
 use crate::report::say;
 use crate::server::Server;
 use crate::show::Show;
+use crate::transports::Destination;
 
 pub(crate) fn serve(options: &ServerOptions) -> Result {
-    let ServerOptions { listen, wait_for, world, mode, common } = options;
+    let ServerOptions { listen, also, wait_for, console, admission, world, mode, common } = options;
     let reel = Reel::open(world, None)?;
-    let mut server = Server::start(reel, mode, common.transport, listen, *wait_for)?;
+    let mut server = Server::start(reel, mode, common.transport, listen, *wait_for, admission)?;
     server.record(&common.capture)?;
-    say(io::stdout(), &format!("listening {}", server.address))?;
-    let mut started = false;
-    server.run(|ticks_played| {
-        if ticks_played > 0 && !std::mem::replace(&mut started, true) {
+    let mut lines = vec![format!("listening {}", server.address)];
+    for Destination { transport, address } in also {
+        let address =
+            server.listen_too(transport.unwrap_or(common.transport), address)?.to_string();
+        lines.push(format!("listening {}", Destination { transport: *transport, address }));
+    }
+    say(io::stdout(), &lines.join("\n"))?;
+    let (commands, mut started) = (console.then(read_lines), false);
+    server.run(|server| {
+        obey_next(commands.as_ref(), |line| server.obey(line));
+        if server.ticks_played > 0 && !std::mem::replace(&mut started, true) {
             say(io::stdout(), "started")?;
         }
         Ok(())
@@ -34,19 +44,36 @@ pub(crate) fn serve(options: &ServerOptions) -> Result {
 }
 
 pub(crate) fn watch(options: &ClientOptions) -> Result {
-    let ClientOptions { connect, dump, timeout_ms, display, common } = options;
+    let ClientOptions { connect, dump, timeout_ms, console, display, common } = options;
     let mut screen = dump.as_deref().map(Dump::open).transpose()?.unwrap_or(Dump::Nowhere);
     let timeout = Duration::from_millis(*timeout_ms);
     let mut client = Client::connect(common.transport, connect, *display, display.role(), timeout)?;
     client.record(&common.capture)?;
-    let clock = Clock::start();
-    while client.step(clock.now(), &mut screen)?.is_continue() {
-        std::thread::sleep(FRAME_INTERVAL);
+    let (commands, clock) = (console.then(read_lines), Clock::start());
+    loop {
+        while client.step(clock.now(), &mut screen)?.is_continue() {
+            obey_next(commands.as_ref().filter(|_| client.takes_commands()), |line| {
+                client.obey(line)
+            });
+            std::thread::sleep(FRAME_INTERVAL);
+        }
+        let Some(next) = client.follow_redirect()? else { break };
+        // A trace holds one city, so it ends here.
+        (client, screen) = (next, Dump::Nowhere);
     }
     if dump.as_deref().is_some_and(is_standard_output) {
         client.report().print(common.json, io::stderr())
     } else {
         client.report().print(common.json, io::stdout())
+    }
+}
+
+/// A faulty command is answered, and ends nothing.
+fn obey_next(commands: Option<&Receiver<String>>, obey: impl FnOnce(&str) -> Result) {
+    if let Some(line) = commands.and_then(|commands| commands.try_recv().ok())
+        && let Err(error) = obey(&line)
+    {
+        remark(&format!("cannot `{line}`: {error}"));
     }
 }
 

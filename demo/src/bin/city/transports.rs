@@ -1,6 +1,8 @@
 //! The only file that names a transport.
 
+use std::fmt;
 use std::net::SocketAddr;
+use std::str::FromStr;
 
 use clap::ValueEnum;
 use netcore::Transport;
@@ -26,6 +28,39 @@ pub(crate) enum TransportKind {
     Webrtc,
     Tcp,
     Websocket,
+}
+
+/// `HOST:PORT`, or `TRANSPORT://HOST:PORT` for another transport than the one in use.
+#[derive(Clone, Debug)]
+pub(crate) struct Destination {
+    pub(crate) transport: Option<TransportKind>,
+    pub(crate) address: String,
+}
+
+impl FromStr for Destination {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let (name, address) = text.split_once("://").map_or((None, text), |(a, b)| (Some(a), b));
+        let kind = |name| {
+            TransportKind::from_str(name, false).or(Err(format!("`{name}` is no transport")))
+        };
+        match address.rsplit_once(':').map(|(_, port)| port.parse::<u16>()) {
+            Some(Ok(_)) => {
+                Ok(Self { transport: name.map(kind).transpose()?, address: address.to_owned() })
+            }
+            _ => Err(format!("`{address}` is not a host and a port")),
+        }
+    }
+}
+
+impl fmt::Display for Destination {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(transport) = self.transport.and_then(|kind| kind.to_possible_value()) {
+            write!(formatter, "{}://", transport.get_name())?;
+        }
+        formatter.write_str(&self.address)
+    }
 }
 
 /// Boxes a server's transport, with the address that it got.

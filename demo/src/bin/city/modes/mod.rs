@@ -119,6 +119,11 @@ pub(crate) trait ClientMode {
     /// The server's time that the display should be at now.
     fn display_time(&mut self, network: &Network) -> Option<TickTime>;
 
+    /// Whether the display has all that was there when the client joined, as far as the mode can tell.
+    fn is_complete(&self) -> bool {
+        true
+    }
+
     /// Turns the last frame into the one for `tick`, with rows in rising order of id.
     ///
     /// Each tick is drawn once, in order. The last few may follow the server's goodbye.

@@ -33,7 +33,8 @@ pub(crate) fn serve(options: &WebOptions) -> Result {
     let reel = Reel::open(&WorldOptions { trace: None, entities, seconds: None }, None)?;
     let mode =
         ModeOptions { mode: Mode::Replicate, tolerance_cm: None, threads: 1, bots: Some(bots) };
-    let mut server = Server::start(reel, &mode, TransportKind::Websocket, ANY_PORT, 0)?;
+    let mut server =
+        Server::start(reel, &mode, TransportKind::Websocket, ANY_PORT, 0, &Default::default())?;
     let webrtc =
         cfg!(feature = "webrtc").then(|| server.listen_too(TransportKind::Webrtc, ANY_PORT));
     // The same configuration gives the same streets.
@@ -43,7 +44,7 @@ pub(crate) fn serve(options: &WebOptions) -> Result {
     let address = listener.local_addr()?;
     http::spawn(listener, site.clone())?;
     say(io::stdout(), &format!("open http://{address}/"))?;
-    server.run_watched(|server| {
+    server.run(|server| {
         site.put("/players.json", list(server.players().map(describe_player)));
         Ok(())
     })

@@ -28,6 +28,10 @@ impl ClientMode for ReplicateClient {
         self.city.steer(network)
     }
 
+    fn is_complete(&self) -> bool {
+        self.city.is_complete()
+    }
+
     fn draw(&mut self, tick: Tick, frame: &mut Frame) {
         self.city.show(tick.into());
         for event in self.city.events() {

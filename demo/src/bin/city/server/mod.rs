@@ -1,17 +1,22 @@
 //! Plays a world to its clients, and measures what that costs.
 
+mod commands;
+
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use netcore::city::Player;
+use netcore::service::ClientInfo;
 use netcore::{ClientId, Event, Instant, NetworkService, Seed, ServerConfig, Side, State, Tick};
 use netcore_city::Frame;
 
 use crate::Result;
+use crate::admission::{AdmissionOptions, Tickets};
 use crate::bots::{Bots, audience};
 use crate::cli::MAX_CLIENTS;
 use crate::clock::Clock;
+use crate::console::remark;
 use crate::meter::Meter;
 use crate::modes::{Mode, ModeOptions, Servers};
 use crate::recording::{CaptureOptions, Recording};
@@ -45,6 +50,7 @@ pub(crate) struct Server {
     goodbye_at: Option<Instant>,
     meter: Meter,
     bots: Bots,
+    tickets: Tickets,
     recording: Recording,
     pub(crate) address: SocketAddr,
 }
@@ -56,6 +62,7 @@ impl Server {
         transport: TransportKind,
         address: &str,
         wait_for: u32,
+        admission: &AdmissionOptions,
     ) -> Result<Self> {
         options.check()?;
         let workers = Workers::start(options.threads.into())?;
@@ -72,9 +79,12 @@ impl Server {
         config.tick_rate = reel.tick_rate;
         config.max_clients = MAX_CLIENTS as usize + usize::from(bot_count);
         config.connection = show::connection_config();
+        let tickets = admission.apply_to(&mut config)?;
         service.start_server(listener, config)?;
+        service.set_status_data(options.mode.to_string().as_bytes())?;
         Ok(Self {
-            bots: Bots::start(&mut service, bot_count)?,
+            bots: Bots::start(&mut service, bot_count, &tickets)?,
+            tickets,
             service,
             recording: Recording::default(),
             modes,
@@ -124,13 +134,8 @@ impl Server {
         self.modes.players()
     }
 
-    /// Runs to the end. After each frame `observe` gets the number of ticks played, and may end it.
-    pub(crate) fn run(&mut self, mut observe: impl FnMut(u32) -> Result) -> Result {
-        self.run_watched(|server| observe(server.ticks_played))
-    }
-
-    /// As [`run`](Self::run), with the whole server to look at.
-    pub(crate) fn run_watched(&mut self, mut observe: impl FnMut(&Self) -> Result) -> Result {
+    /// Runs to the end. After each frame `observe` gets the server, and may end it.
+    pub(crate) fn run(&mut self, mut observe: impl FnMut(&mut Self) -> Result) -> Result {
         while self.service.state() != State::Stopped {
             let now = self.clock.now();
             let played = self.frame(now)?;
@@ -150,6 +155,9 @@ impl Server {
             let tick_at = self.service.next_tick_at();
             let wake_at = now + self.frame_interval();
             self.clock.sleep_until(tick_at.map_or(wake_at, |tick_at| tick_at.min(wake_at)));
+        }
+        if self.upcoming.is_some() {
+            self.meter.stop(&self.service, self.clock.now());
         }
         while self.service.poll(&mut self.modes).is_some() {}
         self.recording.follow(&mut self.service, true)?;
@@ -179,9 +187,19 @@ impl Server {
                 }
                 Event::ClientConnected(client) => self.welcome(client),
                 Event::ClientDisconnected(client, _) => self.modes.get(self.mode).forget(client),
+                Event::ClientSuspended(client) => remark(&format!("{client} is suspended")),
+                Event::ClientResumed(client) => remark(&format!("{client} has resumed")),
+                Event::ClientMoved(client) => {
+                    if let Some(ClientInfo { peer, transport, .. }) =
+                        self.service.client_info(client)
+                    {
+                        remark(&format!("{client} has moved to {peer}, over {transport}"));
+                    }
+                }
                 _ => {}
             }
         }
+        self.dismiss_bots_once_drained();
         let played = match self.service.next_tick() {
             Some(tick) => self.play(tick)?,
             None => false,
@@ -208,7 +226,8 @@ impl Server {
 
     fn play(&mut self, tick: Tick) -> Result<bool> {
         let is_waiting = self.show.is_none() && audience(&self.service).count() < self.wait_for;
-        let Some(frame) = self.upcoming.take_if(|_| !is_waiting) else {
+        let is_serving = self.service.state() == State::Serving;
+        let Some(frame) = self.upcoming.take_if(|_| is_serving && !is_waiting) else {
             self.modes.get(self.mode).send_unchanged(&mut self.service)?;
             return Ok(false);
         };

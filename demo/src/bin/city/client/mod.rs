@@ -1,8 +1,11 @@
 //! Follows a server, and shows each tick once the display reaches it.
 
+mod journey;
+
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use journey::Absence;
 use netcore::time::TickRate;
 use netcore::{
     ClientConfig, ClientId, DisconnectReason, Event, Instant, NetworkService, Party, Seed,
@@ -11,6 +14,7 @@ use netcore_city::{Frame, Light};
 
 use crate::Result;
 use crate::cli::DisplayOptions;
+use crate::console::remark;
 use crate::modes::{Clients, Deeds, Role};
 use crate::recording::{CaptureOptions, Recording};
 use crate::report::Report;
@@ -43,6 +47,9 @@ pub(crate) struct Client {
     recording: Recording,
     transport: TransportKind,
     address: String,
+    config: ClientConfig,
+    absence: Option<Absence>,
+    id: Option<ClientId>,
     display: DisplayOptions,
     role: Role,
     show: Option<Show>,
@@ -62,19 +69,32 @@ impl Client {
         role: Role,
         timeout: Duration,
     ) -> Result<Self> {
-        let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
-        let modes = Clients::install(&mut service, role)?;
         let mut config = ClientConfig::default();
         config.join_data = display.view.to_join_data();
         config.connection = show::connection_config();
         (config.connection.connect_timeout, config.connection.timeout) = (timeout, timeout);
-        service.start_client(transport.connect(address)?, config)?;
+        Self::start(transport, address, display, role, config)
+    }
+
+    fn start(
+        transport: TransportKind,
+        address: &str,
+        display: DisplayOptions,
+        role: Role,
+        config: ClientConfig,
+    ) -> Result<Self> {
+        let mut service = NetworkService::new(show::protocol()?, Seed::from_system()?);
+        let modes = Clients::install(&mut service, role)?;
+        service.start_client(transport.connect(address)?, config.clone())?;
         Ok(Self {
             service,
             modes,
             recording: Recording::default(),
             transport,
             address: address.to_owned(),
+            config,
+            absence: None,
+            id: None,
             display,
             role,
             show: None,
@@ -92,7 +112,7 @@ impl Client {
         Ok(())
     }
 
-    /// Runs one frame, and breaks once the server has said goodbye. Any other end is an error.
+    /// Runs one frame, and breaks at the server's goodbye or redirect. Any other end is an error.
     pub(crate) fn step(
         &mut self,
         now: Instant,
@@ -111,6 +131,7 @@ impl Client {
             let due = finished.unwrap_or_else(|| self.ticks_due(&show));
             self.present_until(due, &show, screen)?;
         }
+        self.follow_absence(now);
         Ok(if goodbye.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
@@ -127,6 +148,7 @@ impl Client {
         let mut report = Report::default();
         report
             .section("Received")
+            .count("client_id", "its id at the server", self.id.map_or(0, ClientId::get))
             .count("ticks", "ticks shown", self.ticks_shown.into())
             .count("entities", "entities, at the last tick", self.frame.rows.len() as u64)
             .figure("kbit_s", "since connecting, with headers", self.kbit_s, "kbit/s")
@@ -142,7 +164,7 @@ impl Client {
             match event {
                 Event::Connected(client) => {
                     screen.connected(client);
-                    self.connected_at = Some(now);
+                    (self.id, self.connected_at) = (Some(client), Some(now));
                     self.tick_rate = self.service.tick_rate().unwrap_or_default();
                 }
                 Event::Message(message) if message.is::<Show>() && self.show.is_none() => {
@@ -150,6 +172,11 @@ impl Client {
                     self.begin(show, screen)?;
                 }
                 Event::Disconnected(DisconnectReason::ServerStopped(text)) => goodbye = Some(text),
+                Event::Disconnected(DisconnectReason::Redirected) => goodbye = Some(String::new()),
+                Event::Suspended => {
+                    remark("suspended");
+                    self.begin_absence();
+                }
                 Event::Disconnected(reason) => {
                     return Err(format!("lost the server at {}: {reason}", self.address).into());
                 }
