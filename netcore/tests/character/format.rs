@@ -60,6 +60,8 @@ fn every_component_has_the_specified_id_and_layout() {
 
 #[test]
 fn effects_have_the_specified_bodies() {
+    let layout = <EffectFired as wire::Encode>::LAYOUT;
+    assert_eq!(layout.to_bits().to_string(), VECTORS["effect_layout"]);
     for case in cases("effects") {
         let [source, key, kind] = ["source", "key", "kind"].map(|key| case[key].as_u64().unwrap());
         let points: Vec<[f32; 3]> = serde_json::from_value(case["points"].clone()).unwrap();

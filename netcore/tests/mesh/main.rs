@@ -13,4 +13,5 @@ mod failures;
 mod ghosts;
 mod handovers;
 mod membership;
+mod player_vectors;
 mod vectors;

@@ -8,7 +8,7 @@ use netcore::connection::{PublicKey, Ticket, TicketKey};
 use netcore::mesh::directory::{
     Change, Directory, Entry, LeaseId, MemoryDirectory, Reply, Request,
 };
-use netcore::mesh::{Atlas, Gateway, MeshConfig, MeshKey, NodeSetup, Worker};
+use netcore::mesh::{Atlas, Gateway, MeshConfig, MeshEvent, MeshKey, NodeSetup, Worker};
 use netcore::replication::{
     Axis, ComponentId, Prefab, PrefabId, Registry, Replicated, ReplicationClient,
 };
@@ -16,8 +16,7 @@ use netcore::service::{MessageType, Module};
 use netcore::transport::MemoryNetwork;
 use netcore::wire::{self, Encode, Layout};
 use netcore::{
-    ClientConfig, Event, Instant, MessageId, NetworkService, Protocol, Recipient, Seed, State,
-    Tick, Wire,
+    ClientConfig, Event, Instant, MessageId, NetworkService, Recipient, Seed, State, Tick, Wire,
 };
 
 pub(crate) const FRAME: MessageType =
@@ -75,10 +74,13 @@ pub(crate) struct Stage {
     pub(crate) ends: [End; 4],
     /// For the played worker's next frames to the real worker, and to the real gateway.
     pub(crate) records: [Vec<u8>; 2],
+    /// The real worker's, in the latest tick.
+    pub(crate) events: Vec<MeshEvent>,
     directory: MemoryDirectory,
     leases: Vec<LeaseId>,
     service: NetworkService<Gateway>,
-    client: NetworkService<ReplicationClient>,
+    /// The real gateway's other client, which `view` belongs to.
+    pub(crate) client: NetworkService<ReplicationClient>,
 }
 
 pub(crate) fn config() -> MeshConfig {
@@ -88,7 +90,7 @@ pub(crate) fn config() -> MeshConfig {
     MeshConfig::new(MeshKey::new(SECRET), atlas, registry)
 }
 
-fn to_bytes(value: &impl Encode) -> Vec<u8> {
+pub(crate) fn to_bytes(value: &impl Encode) -> Vec<u8> {
     wire::encode(value, &mut vec![0; 1 << 14]).unwrap().to_vec()
 }
 
@@ -107,13 +109,14 @@ impl Stage {
             Gateway::new(config.clone(), setup(4)).unwrap(),
             ReplicationClient::new(&config.registry, Default::default()),
         );
+        let mut protocols = [config.protocol.clone(), config.protocol.clone()];
+        gateway.module(|gateway: &mut Gateway| gateway).add_messages(&mut protocols[1]).unwrap();
         let (mut service, mut client) = (
-            NetworkService::new(Protocol::new(), Seed::insecure(5)),
-            NetworkService::new(Protocol::new(), Seed::insecure(6)),
+            NetworkService::new(protocols[1].clone(), Seed::insecure(5)),
+            NetworkService::new(protocols[1].clone(), Seed::insecure(6)),
         );
         service.add_module(gateway.module(|gateway: &mut Gateway| gateway)).unwrap();
         client.add_module(view.module(|view: &mut ReplicationClient| view)).unwrap();
-        let mut protocols = [Protocol::new(), Protocol::new()];
         protocols.iter_mut().for_each(|protocol| {
             view.module(|view: &mut ReplicationClient| view).add_messages(protocol).unwrap()
         });
@@ -126,10 +129,21 @@ impl Stage {
             heard: Vec::new(),
         };
         let worker = Worker::new(config, setup(1), networks[0].server(), "real").unwrap();
-        let (now, ends, records, leases) =
-            (Instant::ZERO, std::array::from_fn(end), Default::default(), Vec::new());
-        let mut stage =
-            Self { now, worker, gateway, view, ends, records, directory, leases, service, client };
+        let (now, ends, (records, events, leases)) =
+            (Instant::ZERO, std::array::from_fn(end), Default::default());
+        let mut stage = Self {
+            now,
+            worker,
+            gateway,
+            view,
+            ends,
+            records,
+            events,
+            directory,
+            leases,
+            service,
+            client,
+        };
         while stage.worker.id().is_none() {
             stage.now += Duration::from_millis(10);
             stage.worker.receive(stage.now);
@@ -217,6 +231,7 @@ impl Stage {
     /// Runs to just before the next tick but one. `step` is the real worker's game.
     pub(crate) fn tick(&mut self, mut step: impl FnMut(&mut Worker)) -> Tick {
         self.ends.iter_mut().for_each(|end| end.heard.clear());
+        self.events.clear();
         let tick = Tick::new((self.now.since_origin().as_millis() / 50 + 1) as u32);
         let plan = self.list("live/plan").first().map_or(0, |plan| plan.revision);
         for (end, records) in [0, 2].into_iter().zip(std::mem::take(&mut self.records)) {
@@ -234,10 +249,10 @@ impl Stage {
     }
 
     fn frame(&mut self, step: &mut impl FnMut(&mut Worker)) {
-        let Self { now, worker, gateway, view, service, client, .. } = self;
+        let Self { now, worker, gateway, view, service, client, events, .. } = self;
         worker.receive(*now);
         while worker.next_tick().is_some() {
-            while worker.poll().is_some() {}
+            events.extend(std::iter::from_fn(|| worker.poll()));
             step(worker);
             worker.send(|_, data| data.put(ComponentId::game(9), &0xabcdu16).unwrap());
         }

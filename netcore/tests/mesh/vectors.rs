@@ -15,15 +15,31 @@ use serde_json::{Value as Json, json};
 
 use crate::stage::{self, CAR, FRAME, Frame, NOTE, Paint, Stage};
 
-const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../protocol/vectors/mesh.json");
-static VECTORS: LazyLock<Json> =
-    LazyLock::new(|| serde_json::from_str(&std::fs::read_to_string(PATH).unwrap()).unwrap());
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../protocol/vectors");
+static VECTORS: LazyLock<Json> = LazyLock::new(|| load("mesh.json"));
 
-fn hex(bytes: &[u8]) -> String {
+fn load(name: &str) -> Json {
+    serde_json::from_str(&std::fs::read_to_string(format!("{FOLDER}/{name}")).unwrap()).unwrap()
+}
+
+pub(crate) fn check_or_overwrite(name: &str, played: &Json) {
+    if std::env::var("VECTORS").is_ok_and(|value| value == "overwrite") {
+        // Another test may be reading it.
+        let (path, draft) = (format!("{FOLDER}/{name}"), format!("{FOLDER}/{name}.new"));
+        std::fs::write(&draft, format!("{played:#}\n")).unwrap();
+        return std::fs::rename(draft, path).unwrap();
+    }
+    let stored = load(name);
+    for key in played.as_object().unwrap().keys() {
+        assert_eq!(played[key], stored[key], "{key}");
+    }
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-fn bytes(json: &Json) -> Vec<u8> {
+pub(crate) fn bytes(json: &Json) -> Vec<u8> {
     let text = json.as_str().unwrap();
     (0..text.len())
         .step_by(2)
@@ -31,11 +47,11 @@ fn bytes(json: &Json) -> Vec<u8> {
         .collect()
 }
 
-fn list(key: &str) -> &'static [Json] {
+pub(crate) fn list(key: &str) -> &'static [Json] {
     VECTORS[key].as_array().unwrap()
 }
 
-fn records_of(frame: &Json) -> Vec<u8> {
+pub(crate) fn records_of(frame: &Json) -> Vec<u8> {
     wire::decode::<Frame<'_>>(&bytes(frame)).unwrap().records.to_vec()
 }
 
@@ -154,14 +170,7 @@ fn play() -> Json {
 
 #[test]
 fn a_worker_says_and_stores_what_is_specified() {
-    let played = play();
-    if std::env::var("VECTORS").is_ok_and(|value| value == "overwrite") {
-        return std::fs::write(PATH, serde_json::to_string_pretty(&played).unwrap() + "\n")
-            .unwrap();
-    }
-    for key in played.as_object().unwrap().keys() {
-        assert_eq!(played[key], VECTORS[key], "{key}");
-    }
+    check_or_overwrite("mesh.json", &play());
 }
 
 #[test]

@@ -144,6 +144,17 @@ fn the_other_messages_are_as_specified() {
 }
 
 #[test]
+fn a_yaw_turns_about_each_axis_as_specified() {
+    for case in list(&VECTORS["yaws"]) {
+        let up = [Axis::X, Axis::Y, Axis::Z][case["up"].as_u64().unwrap() as usize];
+        let yaw = Pose::with_yaw([0.0; 3], case["degrees"].as_f64().unwrap() as f32).rotation;
+        let got = [&yaw.to_quaternion(up)[..], &yaw.rotate(floats(&case["turns"]), up)].concat();
+        let wanted = [&floats::<4>(&case["quaternion"])[..], &floats::<3>(&case["into"])].concat();
+        assert!(got.iter().zip(wanted).all(|(got, wanted)| (got - wanted).abs() < 1e-6), "{case}");
+    }
+}
+
+#[test]
 fn the_catalog_has_the_specified_keys_and_layouts() {
     // A server sends its catalog to a client whose own differs. The test relays what they say.
     let (mut service, mut config) = (ServerConfig::default(), ClientConfig::default());

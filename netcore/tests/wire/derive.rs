@@ -1,5 +1,7 @@
-use netcore::wire::{self, DecodeError, Encode};
-use netcore::{Channel, Delivery, Direction, Message, MessageId, Wire};
+use netcore::wire::{self, DecodeError, Encode, Half3};
+use netcore::{Channel, Delivery, Direction, Message, MessageId, Tick, Wire};
+
+use crate::support::Vectors;
 
 #[derive(Message, Debug, PartialEq)]
 #[message(id = 3)]
@@ -64,6 +66,30 @@ macro_rules! layout {
         $kind Subject $($body)*
         Subject::LAYOUT
     }};
+}
+
+#[test]
+fn layouts_are_as_specified() {
+    let layouts = [
+        ("struct(a: bool, b: tick, c: half3)", layout!(struct { a: bool, b: Tick, c: Half3 })),
+        ("struct(tuple(u8, i64), option(f32))", layout!(struct((u8, i64), Option<f32>);)),
+        ("struct(a: string)", layout!(struct { a: String })),
+        ("struct(a: string(4096))", layout!(struct { #[wire(max_len = 4096)] a: String })),
+        ("struct(a: bytes)", layout!(struct { a: Vec<u8> })),
+        ("struct(a: list(i16))", layout!(struct { a: Vec<i16> })),
+        ("struct(a: list(i16, 4096))", layout!(struct { #[wire(max_len = 4096)] a: Vec<i16> })),
+        ("struct(a: array(varint(i32), 3))", layout!(struct { #[wire(varint)] a: [i32; 3] })),
+        (
+            "struct(a: bounded(i32, -5, 1000))",
+            layout!(struct { #[wire(min = -5, max = 1000)] a: i32 }),
+        ),
+        (
+            "enum(Stop, Go(array(quantized(f32, -100, 100, 0.5), 2)), Name(name: option(string(8)), slots: list(bits(u8, 3), 4)))",
+            Order::LAYOUT,
+        ),
+    ];
+    let hashes = layouts.map(|(format, layout)| (format, format!("{:016x}", layout.to_bits())));
+    assert_eq!(Vectors::load("layouts").0, serde_json::Value::from_iter(hashes));
 }
 
 #[test]

@@ -61,6 +61,7 @@ class Connection:
 class Capture:
     def __init__(self, data: bytes) -> None:
         self.message_types: dict[int, MessageType] = {}
+        self.component_names: dict[int, str] = {}
         self.connections: dict[int, Connection] = {}
         self.duration_us = 0
         self.is_cut_short = True
@@ -94,8 +95,11 @@ class Capture:
             if kind is Entry.MESSAGE_TYPE:
                 self.message_types[key] = MessageType(layout, bits.text())
             else:
-                self._definitions[key] = _definition(key, Bits(bits.run()))
-                require(self._definitions[key].layout == layout, f"definition {key} does not have its layout")
+                name, definition = _definition(key, Bits(bits.run()))
+                self._definitions[key] = definition
+                if isinstance(definition, Component):
+                    self.component_names[definition.id] = name
+                require(definition.layout == layout, f"definition {key} does not have its layout")
 
     def _read_entry(self, kind: Entry, bits: Bits) -> None:
         require(kind >= Entry.MOMENT, "the schema goes on after the first frame")
@@ -170,14 +174,14 @@ def _known(numbering: type[_Numbered], number: int) -> _Numbered:
         raise InvalidError(f"{numbering.__name__.lower()} {number} is unknown") from None
 
 
-def _definition(key: int, bits: Bits) -> Component | Prefab:
+def _definition(key: int, bits: Bits) -> tuple[str, Component | Prefab]:
     group, id_ = divmod(key, 65_536)
     require(group in (1, 2), f"key {key} is neither a component's nor a prefab's")
     if group == 2:
-        motion = _known(Motion, bits.varint())
-        return Prefab(id_, bits.text(), motion)
-    strategy, _name = _known(Strategy, bits.varint()), bits.text(256)
-    return Component(id_, strategy, tuple(_field(Bits(bits.run())) for _ in range(bits.count(64))))
+        motion, name = _known(Motion, bits.varint()), bits.text()
+        return name, Prefab(id_, name, motion)
+    strategy, name = _known(Strategy, bits.varint()), bits.text(256)
+    return name, Component(id_, strategy, tuple(_field(Bits(bits.run())) for _ in range(bits.count(64))))
 
 
 def _field(bits: Bits) -> Field:

@@ -1,6 +1,6 @@
 """What a node of mesh.md makes of another's entities: copies from its frames, and survivors from its checkpoints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from checker.decode import mesh
@@ -11,7 +11,9 @@ from checker.decode.bits import Value, require
 class Copy:
     id: int
     epoch: int
-    prefab: int
+    whole: Value
+    """The record that it began with."""
+    steering: Value
     region: int
     components: dict[int, bytes]
     body: Value
@@ -25,9 +27,10 @@ class Copy:
         state = whole["state"]
         stamp, components = state["stamp"], mesh.chunks(state["components"])
         motion = state["body"], state["stretch"], tick
-        return cls(stamp["id"], stamp["epoch"], whole["prefab"], state["region"], components, *motion)
+        return cls(stamp["id"], stamp["epoch"], whole, state["steering"], state["region"], components, *motion)
 
     def change(self, state: Value, tick: int) -> None:
+        self.steering = state["steering"]
         self.components |= mesh.chunks(state["components"])
         if state["body"] or state["stretch"]:
             self.region, self.body, self.stretch, self.as_of = state["region"], state["body"], state["stretch"], tick
@@ -63,13 +66,13 @@ def checkpoints(directory: dict[str, Value]) -> Iterator[tuple[list[Value], list
                 for section in (0, 1)
             )
             require([len(ledger), len(entities)] == head["lengths"], "a section does not have its head's length")
-            yield [mesh.LEDGER_ENTRY.decode(item) for item in mesh.items(ledger)], mesh.parcels(entities)
+            yield mesh.ledger(ledger), mesh.parcels(entities)
 
 
-def recover_all(directory: dict[str, Value]) -> list[Copy]:
-    """The entities that live again once every member is gone, so that every head is an estate."""
+def recover(estates: Iterable[tuple[list[Value], list[Value]]], deaths: int) -> list[Copy]:
+    """The entities that live again, if no living worker's ledger has a claim."""
     claims: list[tuple[Value, int, Value]] = []
-    for ledger, entities in checkpoints(directory):
+    for ledger, entities in estates:
         claims += [(parcel["whole"]["state"]["stamp"], 3, parcel) for parcel in entities]
         for entry in ledger:
             if entry["variant"] == "Receipt":
@@ -82,5 +85,5 @@ def recover_all(directory: dict[str, Value]) -> list[Copy]:
     strongest = {stamp["id"]: parcel for stamp, _, parcel in claims}
     survivors = [Copy.of(parcel["whole"], 0) for parcel in strongest.values() if parcel]
     for survivor in survivors:
-        survivor.epoch = directory["live/joins"] << 40
+        survivor.epoch = deaths << 40
     return survivors

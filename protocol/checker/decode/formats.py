@@ -17,13 +17,19 @@ LARGEST_HALF = 65504
 class Format:
     read: Callable[[Bits], Value]
     items: tuple[Item, ...]
-    """What its layout hash is made of."""
+    """What its layout hash is made of, before the attributes."""
     round_to_code: Callable[[Value], int] | None = None
     """The bits that a sender writes, for a format that loses something."""
+    attributes: tuple[int, ...] = ()
+    """Their hashes. An option, an array or a list takes over those of its item."""
+
+    @property
+    def plain_layout(self) -> int:
+        return layout_hash(*self.items)
 
     @property
     def layout(self) -> int:
-        return layout_hash(*self.items)
+        return layout_hash(*self.items, *self.attributes)
 
     def decode(self, body: bytes) -> Value:
         bits = Bits(body)
@@ -58,12 +64,13 @@ def varint(name: str) -> Format:
     def read(bits: Bits) -> int:
         return _within(unzigzag(bits.varint()) if name[0] == "i" else bits.varint(), integer_range(name))
 
-    return Format(read, (name, layout_hash("varint")))
+    return Format(read, (name,), attributes=(layout_hash("varint"),))
 
 
 def narrowed(name: str, width: int) -> Format:
     read = Bits.sint if name[0] == "i" else Bits.uint
-    return Format(lambda bits: _within(read(bits, width), integer_range(name)), (name, layout_hash("bits", width)))
+    attributes = (layout_hash("bits", width),)
+    return Format(lambda bits: _within(read(bits, width), integer_range(name)), (name,), attributes=attributes)
 
 
 def flags(switches: int) -> Format:
@@ -81,16 +88,16 @@ def bounded(name: str, low: float, high: float) -> Format:
         value = first + bits.uint((last - first).bit_length())
         return _within(_within(value, range(first, last + 1)), integer_range(name))
 
-    items = (name, layout_hash("bounded", float(low), float(high)))
+    attributes = (layout_hash("bounded", float(low), float(high)),)
     if name[0] == "f":
-        return Format(read_float, items, lambda value: to_ieee(clamp(value, low, high), int(name[1:])))
-    return Format(read_integer, items)
+        return Format(read_float, (name,), lambda value: to_ieee(clamp(value, low, high), int(name[1:])), attributes)
+    return Format(read_integer, (name,), attributes=attributes)
 
 
 def quantized(name: str, low: float, high: float, precision: float) -> Format:
     scale = Quantizer(low, high, precision)
     width = scale.highest.bit_length()
-    return Format(lambda bits: _rounded(scale.value(bits.uint(width)), name), (name, scale.layout), scale.code)
+    return Format(lambda bits: _rounded(scale.value(bits.uint(width)), name), (name,), scale.code, (scale.layout,))
 
 
 def smallest_three(step_bits: int) -> Format:
@@ -107,11 +114,13 @@ def tuple_of(*parts: Format) -> Format:
 
 
 def array(item: Format, length: int) -> Format:
-    return Format(lambda bits: [item.read(bits) for _ in range(length)], ("array", length, item.layout))
+    items = ("array", length, item.plain_layout)
+    return Format(lambda bits: [item.read(bits) for _ in range(length)], items, attributes=item.attributes)
 
 
 def option(item: Format) -> Format:
-    return Format(lambda bits: item.read(bits) if bits.flag() else None, ("option", item.layout))
+    items = ("option", item.plain_layout)
+    return Format(lambda bits: item.read(bits) if bits.flag() else None, items, attributes=item.attributes)
 
 
 def _variant_layout(name: str, fields: Fields) -> int:
@@ -143,34 +152,38 @@ def enum(variants: Sequence[tuple[str, Fields]]) -> Format:
     return Format(read, ("variants", *(_variant_layout(*variant) for variant in variants)))
 
 
-def _limit_items(limit: int) -> tuple[Item, ...]:
-    return () if limit == DEFAULT_LIMIT else (layout_hash("max_len", limit),)
+def _stated(limit: int | None) -> tuple[int, ...]:
+    return () if limit is None else (layout_hash("max_len", limit),)
 
 
-def byte_string(limit: int) -> Format:
+def _count(bits: Bits, limit: int | None) -> int:
+    return bits.count(DEFAULT_LIMIT if limit is None else limit)
+
+
+def byte_string(limit: int | None = None) -> Format:
     def read(bits: Bits) -> bytes:
-        length = bits.count(limit)
+        length = _count(bits, limit)
         bits.align()
         return bits.take(length)
 
-    return Format(read, ("list", layout_hash("u8"), *_limit_items(limit)))
+    return Format(read, ("list", layout_hash("u8")), attributes=_stated(limit))
 
 
-def string(limit: int) -> Format:
+def string(limit: int | None = None) -> Format:
     content = byte_string(limit)
-    return Format(lambda bits: utf8(content.read(bits)), ("string", *_limit_items(limit)))
+    return Format(lambda bits: utf8(content.read(bits)), ("string",), attributes=_stated(limit))
 
 
-def list_of(item: Format, limit: int) -> Format:
+def list_of(item: Format, limit: int | None = None) -> Format:
     def read_item(bits: Bits) -> Value:
         start, value = bits.position, item.read(bits)
         require(bits.position > start or not bits.flag(), "the bit of an empty item is set")
         return value
 
-    if item.items == ("u8",):
+    if item.items == ("u8",) and not item.attributes:
         return byte_string(limit)
-    items = ("list", item.layout, *_limit_items(limit))
-    return Format(lambda bits: [read_item(bits) for _ in range(bits.count(limit))], items)
+    items, attributes = ("list", item.plain_layout), (*_stated(limit), *item.attributes)
+    return Format(lambda bits: [read_item(bits) for _ in range(_count(bits, limit))], items, attributes=attributes)
 
 
 def records(item: Format) -> Format:

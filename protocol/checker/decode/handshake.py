@@ -38,24 +38,25 @@ class Handshake:
         self._ephemeral_secret, self._session_secret = client_ephemeral_secret, session_secret
         self._initiator: crypto.Initiator | None = None
         self._nonce = self._cookie = b""
+        self._wire_version = WIRE_VERSION
 
     def read(self, sender: str, datagram: bytes) -> dict[str, Value]:
         bits = Bits(datagram)
         match bits.uint(8), sender:
             case 1, "client":
-                require(bits.take(len(GREETING)) == GREETING, "a hello is of another protocol or version")
-                self._nonce = bits.take(8)
+                require(bits.take(len(b"netcore")) == b"netcore", "a hello is of another protocol")
+                self._wire_version, self._nonce = bits.uint(16), bits.take(8)
                 _padding(bits, 64)
                 return {"kind": "hello"}
             case 2, "server":
+                require(self._wire_version == WIRE_VERSION, "a hello of another version is not refused")
                 self._echoed_nonce(bits)
                 self._cookie = bits.take(24)
                 bits.finish()
                 return {"kind": "cookie"}
             case 3, "server":
                 self._echoed_nonce(bits)
-                Reason.decode(bits.rest())
-                return {"kind": "refusal"}
+                return {"kind": "refusal", "reason": Reason.decode(bits.rest())}
             case 4, "client":
                 self._connect(bits)
                 _padding(bits, 128)

@@ -23,6 +23,16 @@ class InputPacket:
     frames: list[Frame]
 
 
+@dataclass(frozen=True)
+class HandedOver:
+    """The inputs of a parcel of mesh.md."""
+
+    has_had_input: bool
+    applied: list[int]
+    held: Frame
+    buffered: dict[int, Frame]
+
+
 class Inputs:
     """The server's end of one client's input."""
 
@@ -44,13 +54,16 @@ class Inputs:
         tick, control, is_timed = unwrap(bits.uint(16), 16, message_tick), bits.uint(8), bits.flag()
         confirmed, count = tick - bits.eg(4, 32), bits.eg(2)
         require(count <= MOST_FRAMES, f"over {MOST_FRAMES} frames")
-        frames = [{group: [kind.blank for kind in kinds] for group, kinds in self._groups.items()}]
+        frames = [self._blank_frame()]
         for (group, position), applied in self.applied.items():
             frames[0][group][position] = applied
         for index in range(count):
             frames.append({group: self._group(bits, group, frames[-1][group], index == 0) for group in self._groups})
         bits.finish()
         return InputPacket(tick, control, is_timed, confirmed, frames[1:])
+
+    def _blank_frame(self) -> Frame:
+        return {group: [kind.blank for kind in kinds] for group, kinds in self._groups.items()}
 
     def _group(self, bits: Bits, group: str, before: list[Code], is_first: bool) -> list[Code]:
         if not bits.flag():
@@ -78,6 +91,28 @@ class Inputs:
             is_pressed = frame[group][position] = 1 <= (frame[group][position] - applied) % 256 <= 127
             self.applied[group, position] = (applied + is_pressed) % 256
         return frame
+
+    def to_hand_over(self, tick: int) -> HandedOver:
+        """At the end of a tick that has had a client's input, in a game without a validator."""
+        held: Frame = {**self._blank_frame(), VIEW_DELAY: [16]}
+        in_use = max(each for each in self._buffer if each <= tick)
+        buffered = {each: frame for each, frame in self._buffer.items() if each >= in_use}
+        return HandedOver(True, list(self.applied.values()), held, buffered)
+
+    def read_handed_over(self, body: bytes) -> HandedOver:
+        bits = Bits(body)
+        handed = HandedOver(bits.flag(), list(bits.take(len(self.applied))), self._plain_frame(bits), {})
+        while bits.flag():
+            tick = bits.uint(32)
+            handed.buffered[tick] = self._plain_frame(bits)
+        bits.finish()
+        return handed
+
+    def _plain_frame(self, bits: Bits) -> Frame:
+        return {
+            group: [bits.uint(8) if kind.name == "press" else kind.read(bits) for kind in kinds]
+            for group, kinds in self._groups.items()
+        }
 
     def meanings(self, frame: Frame) -> dict[str, Value]:
         """The view delay is in ticks, and a press is still a count."""

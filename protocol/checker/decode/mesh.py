@@ -26,8 +26,9 @@ _NOTATION = Notation(
             records: blob)""",
         "record": """enum(
             Changed(state), Whole(whole), Gone(stamp), Passed(stamp),
-            Handover(number: varint, tick: tick, parcels: blob), Event(stamp, letter), Message(option(client), letter),
-            Refused(client, id, option(u16)))""",
+            Handover(number: varint, tick: tick, parcels: blob), Event(stamp: stamp, letter: letter),
+            Message(client: option(client), letter: letter),
+            Refused(client: client, entity: id, component: option(u16)))""",
         "stretch": """struct(
             age: varint(u32), position: steps, velocity: steps, rotation: varint(u32),
             teleport: option(varint(u32)))""",
@@ -47,14 +48,15 @@ _NOTATION = Notation(
             Joined(client: client, ticket: option(tuple(u64, u64, bytes(16384))), join_data: bytes(16384)),
             Greet(client: client), Left(client: client), Watch(bytes(4096)))""",
         "request": """enum(
-            Input(spell, bytes(16384)), Call(option(client), letter), Propose(client, letter),
-            ProposePose(client, place), Release(spell))""",
+            Input(spell: spell, packet: bytes(16384)), Call(client: option(client), letter: letter),
+            Propose(client: client, letter: letter), ProposePose(client: client, place: place),
+            Release(spell: spell))""",
         "ledger_entry": """enum(
             Legend(origins: list(array(i32, 3), 4096), layouts: list(tuple(u16, u64), 65536)),
             Receipt(giver: node, stamp: stamp), Escrow(taker: node, parcels: blob))""",
     }
 )
-NOTE, PARCEL, LEDGER_ENTRY = map(_NOTATION.parse, ("note", "parcel", "ledger_entry"))
+NOTE, _PARCEL, _LEDGER_ENTRY = map(_NOTATION.parse, ("note", "parcel", "ledger_entry"))
 _FRAME, _RECORD = map(_NOTATION.parse, ("frame", "record"))
 
 _LIVE_VALUES = {
@@ -83,7 +85,15 @@ def chunks(blob: bytes) -> dict[int, bytes]:
 
 
 def parcels(run: bytes) -> list[Value]:
-    return [PARCEL.decode(item) for item in items(run)]
+    return [_PARCEL.decode(item) for item in items(run)]
+
+
+def ledger(run: bytes) -> list[Value]:
+    return [_LEDGER_ENTRY.decode(item) for item in items(run)]
+
+
+def watched(watch: bytes) -> list[int]:
+    return [place for place in range(8 * len(watch)) if watch[place // 8] >> place % 8 & 1]
 
 
 def read_frame(body: bytes) -> Value:

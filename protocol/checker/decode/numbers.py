@@ -84,3 +84,16 @@ class SmallestThree:
         squares = sum(part * part for part in three)
         parts = [math.sqrt(1 - squares), *three] if squares <= 1 else [0, *(p / math.sqrt(squares) for p in three)]
         return [parts[(number - code % 4) % 4] for number in (1, 2, 3, 0)]
+
+
+def yaw_quaternion(yaw_degrees: float, up: int) -> list[float]:
+    half = math.radians(yaw_degrees) / 2
+    return [*(math.sin(half) if axis == up else 0 for axis in range(3)), math.cos(half)]
+
+
+def rotated(vector: list[float], quaternion: list[float]) -> list[float]:
+    def cross(b: list[float]) -> list[float]:
+        return [quaternion[(i + 1) % 3] * b[(i + 2) % 3] - quaternion[(i + 2) % 3] * b[(i + 1) % 3] for i in range(3)]
+
+    once = cross(vector)
+    return [v + 2 * (quaternion[3] * a + b) for v, a, b in zip(vector, once, cross(once), strict=True)]

@@ -1,12 +1,11 @@
 """Reads the packets of replication.md. What they do to a client is in `replica`."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from checker.decode.bits import Bits, ieee, require, signed
-from checker.decode.numbers import SmallestThree, degrees, to_ieee
+from checker.decode.numbers import SmallestThree, degrees, to_ieee, yaw_quaternion
 from checker.decode.registry import Audience, Code, Motion, Prefab, Registry
 
 HANDLE_BITS = 20
@@ -17,6 +16,11 @@ SMALLEST_STEP_M = ieee(to_ieee(0.00001, 32), 32)
 
 def entity_id(origin: int, generation: int, handle: int) -> int:
     return origin << 48 | generation << HANDLE_BITS | handle
+
+
+def local_id(spawned_by: int, key: int) -> int:
+    handle, origin = spawned_by % 2**HANDLE_BITS, spawned_by >> 48
+    return entity_id(key, LOCAL_GENERATION, handle ^ origin % 256 << 12)
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,7 @@ class Status:
     def quaternion(self, code: int, motion: Motion) -> list[float]:
         if motion is Motion.FULL:
             return self.full_rotation.value(code)
-        half = math.radians(degrees(code, self.yaw_bits)) / 2
-        return [*(math.sin(half) if axis == self.up else 0 for axis in range(3)), math.cos(half)]
+        return yaw_quaternion(degrees(code, self.yaw_bits), self.up)
 
 
 @dataclass(frozen=True)

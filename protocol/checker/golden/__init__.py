@@ -3,7 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from checker.golden import capture, characters, city, connection, mesh, prediction, replication, transports, wire
+from checker.golden import (
+    capture,
+    characters,
+    city,
+    connection,
+    mesh,
+    mesh_player,
+    prediction,
+    replication,
+    transports,
+    wire,
+)
 from checker.golden.document import MismatchError, Node
 
 CHECKS: dict[str, Callable[[Node, Path], None]] = {
@@ -13,6 +24,8 @@ CHECKS: dict[str, Callable[[Node, Path], None]] = {
     "connection.json": connection.check_connection,
     "deployment.json": connection.check_deployment,
     "laminar.json": transports.check_laminar,
+    "layouts.json": wire.check_layouts,
+    "mesh-player.json": mesh_player.check_mesh_player,
     "mesh.json": mesh.check_mesh,
     "naia.json": transports.check_naia,
     "payloads.json": wire.check_payloads,

@@ -19,6 +19,7 @@ def check_characters(vectors: Node, protocol: Path) -> None:
         name.strip("`"): body.strip("`") for name, body in table(protocol / "characters.md", "name", "format")
     }
     effect_fired = Notation({"id": ENTITY_ID, **shorthands}).parse(shorthands["the body"])
+    vectors["effect_layout"].expect(effect_fired.layout)
     for case in vectors["effects"]:
         body = case["hex"].decoded(effect_fired.decode)
         kind, place = body["effect"].values()

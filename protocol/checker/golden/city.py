@@ -6,6 +6,7 @@ from pathlib import Path
 from checker.decode import formats
 from checker.decode.bits import Value
 from checker.decode.messages import library_id
+from checker.decode.numbers import rotated
 from checker.decode.registry import LIBRARY_COMPONENTS, Motion, Prefab, Registry, Strategy
 from checker.decode.replica import Entity, Replica
 from checker.golden.characters import character_components
@@ -64,18 +65,8 @@ class _City:
             return position
         (parent,) = (each for each in self._replica.entities() if [each.id] == entity.components[PARENT])
         turn = self._replica.status.quaternion(parent.segments[-1].rotation, parent.prefab.motion)
-        return [
-            origin + offset for origin, offset in zip(self._position(parent), _rotated(position, turn), strict=True)
-        ]
+        return [origin + offset for origin, offset in zip(self._position(parent), rotated(position, turn), strict=True)]
 
 
 def _named(names: str, values: list[Value]) -> dict[str, Value]:
     return dict(zip(names.split(), values, strict=True))
-
-
-def _rotated(vector: list[float], quaternion: list[float]) -> list[float]:
-    def cross(b: list[float]) -> list[float]:
-        return [quaternion[(i + 1) % 3] * b[(i + 2) % 3] - quaternion[(i + 2) % 3] * b[(i + 1) % 3] for i in range(3)]
-
-    once = cross(vector)
-    return [v + 2 * (quaternion[3] * a + b) for v, a, b in zip(vector, once, cross(once), strict=True)]

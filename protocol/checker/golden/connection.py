@@ -5,9 +5,11 @@ from pathlib import Path
 
 from checker.decode import crypto
 from checker.decode.handshake import Handshake, read_query, read_status
-from checker.decode.packets import JOINING_CHANNEL, Reason, read_records
+from checker.decode.packets import JOINING_CHANNEL, WIRE_VERSION, Reason, read_records
 from checker.decode.session import Session
 from checker.golden.document import Node
+
+OTHER_WIRE_VERSION = 33
 
 
 def check_connection(vectors: Node, _protocol: Path) -> None:
@@ -28,6 +30,11 @@ def check_connection(vectors: Node, _protocol: Path) -> None:
         case.expect(vars(case["hex"].decoded(Reason.decode)))
         case.prose("shown")
     vectors["reasons"]["invalid"].all_refused_by(Reason.decode)
+
+    refusal, attempt = vectors["refusal"], Handshake()
+    refusal["hello"].decoded(partial(attempt.read, "client"))
+    reason = refusal["answer"].decoded(partial(attempt.read, "server")).get("reason")
+    refusal.check(reason == Reason(OTHER_WIRE_VERSION, WIRE_VERSION, ""), f"the reason is {reason}")
 
     ticket = vectors["ticket"]
     ticket.expect(vars(ticket["hex"].decoded(partial(crypto.Ticket.open, key=ticket["key"].hex))))

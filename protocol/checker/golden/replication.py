@@ -7,6 +7,7 @@ from pathlib import Path
 
 from checker.decode import messages
 from checker.decode.bits import Value
+from checker.decode.numbers import rotated, yaw_quaternion
 from checker.decode.registry import LIBRARY_COMPONENTS, Registry
 from checker.decode.replica import Entity, Replica
 from checker.decode.stream import HANDLE_BITS
@@ -32,6 +33,9 @@ def check_replication(vectors: Node, _protocol: Path) -> None:
         tick += 1
     vectors["invalid"].all_refused_by(lambda packet: deepcopy(replica).apply(packet, tick))
 
+    for case in vectors["yaws"]:
+        turn = yaw_quaternion(case["degrees"].value, case["up"].value)
+        case.expect({"quaternion": turn, "into": rotated(case["turns"].value, turn)}, TOLERANCE)
     for case in vectors["messages"]:
         _check_message(case)
 

@@ -1,4 +1,4 @@
-"""wire.json and payloads.json."""
+"""wire.json, layouts.json and payloads.json."""
 
 from pathlib import Path
 
@@ -16,6 +16,12 @@ def check_wire(vectors: Node, _protocol: Path) -> None:
         with cases.valid():
             format_ = Notation().parse(notation)
         _check_cases(cases, format_, tolerance=1e-6 if notation.startswith("smallest_three") else 0)
+
+
+def check_layouts(vectors: Node, _protocol: Path) -> None:
+    for notation, layout in vectors.items():
+        with layout.valid():
+            layout.expect(f"{Notation().parse(notation).layout:016x}")
 
 
 def _check_cases(cases: Node, format_: Format, tolerance: float = 0) -> None:

@@ -1,4 +1,4 @@
-"""The stored captures have no prediction, so this plays its vectors as a capture's messages."""
+"""Plays prediction's vectors as a capture's messages, in orders and with damage that no recording has."""
 
 from pathlib import Path
 from types import SimpleNamespace

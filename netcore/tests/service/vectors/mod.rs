@@ -17,7 +17,7 @@ use netcore::{Instant, Seed, Side, Transport};
 use serde_json::{Value, json};
 
 use crate::rig::*;
-use crate::tap::{next_datagram, tap};
+use crate::tap::{drain, next_datagram, tap};
 use reader::{fingerprint, hex, unhex};
 use session::Datagrams;
 
@@ -119,6 +119,15 @@ fn a_live_session_says_what_the_recorded_one_does() {
         let live = session::describe(&session::play(encryption).1);
         assert_eq!(statements(&live), statements(&VECTORS[name]), "{name}");
     }
+}
+
+#[test]
+fn another_wire_version_is_refused_as_recorded() {
+    let (mut rig, _) = session::join(Encryption::Off);
+    let mut link = rig.network.client();
+    link.send(rig.now, Peer::Server, &unhex(&VECTORS["refusal"]["hello"]));
+    rig.step();
+    assert_eq!(drain(&mut link), [unhex(&VECTORS["refusal"]["answer"])]);
 }
 
 #[test]
