@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { test, type TestContext } from "node:test";
+import type { Redirect } from "@netcore/web";
 import type { JSHandle } from "playwright-core";
 import { type Harbour, HARBOUR_MODULE, importInto, launch, LIMITS, openPage, serveSite, startHarbour } from "./rig.js";
 
@@ -132,6 +133,60 @@ await test("the package", LIMITS, async (suite) => {
     expected.forEach((pattern, index) => { assert.match(seen.failures[index] ?? "", pattern); });
     assert.deepEqual(seen.events, ["connect", "kicked: as you wish"]);
     assert.match(seen.afterwards, /not connected/);
+  });
+
+  await suite.test("resumes on a new link when its own closes, and loses nothing", async (context) => {
+    const [{ webrtc, websocket }] = await startHarbour(context, 1, 600);
+    const seen = await (await enter(context)).evaluate(async ({ visit, until, Cargo }, to) => {
+      const sockets: WebSocket[] = [];
+      globalThis.WebSocket = class extends WebSocket {
+        constructor(url: string | URL) {
+          super(url);
+          sockets.push(this);
+        }
+      };
+      let offers = 0;
+      const thirdTimeLucky = async (offer: string): Promise<string> => {
+        if (++offers < 3) throw new Error("not yet");
+        return (await fetch(to.webrtc, { method: "POST", body: offer })).text();
+      };
+      const visitor = await visit({ ...to, webrtc: thirdTimeLucky });
+      const { client, events, remarks, seen: counted } = visitor;
+      const [id, sailor, states, transports] = [client.id, await visitor.sailor(), [] as string[], [client.transport]];
+      client.on("suspend", () => {
+        states.push(client.state);
+        client.send(Cargo, new Uint8Array(5000));
+      });
+      for (const round of [1, 2]) {
+        sockets.at(-1)?.close();
+        await until(() => remarks.length === round);
+        transports.push(client.transport);
+      }
+      const countsBefore = counted.counts;
+      await until(() => counted.counts > countsBefore + 5);
+      const isSame = client.id === id && (await visitor.sailor()) === sailor;
+      return { events, remarks, states: [...states, client.state], transports, isSame, outOfTurn: counted.countsOutOfTurn };
+    }, { ...address, webrtc, websocket });
+    assert.deepEqual(seen, {
+      events: ["connect", "suspend", "resume", "suspend", "resume"],
+      remarks: ["5000 bytes", "5000 bytes"],
+      states: ["suspended", "suspended", "connected"],
+      transports: ["websocket", "websocket", "webrtc"],
+      isSame: true,
+      outOfTurn: 0,
+    });
+  });
+
+  await suite.test("follows a redirect", async (context) => {
+    const seen = await (await enter(context)).evaluate(async ({ visit, KickMe }, to) => {
+      const { client, events } = await visit({ ...to, joinData: new TextEncoder().encode(to.websocket) });
+      const ended = new Promise<Redirect | undefined>((resolve) => client.on("disconnect", ({ redirect }) => { resolve(redirect); }));
+      client.send(KickMe, {});
+      const { address: websocket, ticket, pinnedKey } = (await ended) ?? {};
+      await client.connect({ websocket, ticket, pinnedKey, timeoutMs: to.timeoutMs });
+      return { events, transport: client.transport, ticket: [...(ticket ?? [])], key: [...(pinnedKey ?? [])] };
+    }, address);
+    assert.deepEqual(seen, { events: ["connect", "redirected: ", "connect"], transport: "websocket", ticket: [1, 2], key });
   });
 
   await suite.test("reads components, and shows the owner's fields only to the owner", async (context) => {

@@ -95,7 +95,8 @@ export interface Addresses {
 export async function startHarbour(
   context: TestContext,
   boats: number | "town",
+  graceSeconds = 0,
 ): Promise<[Addresses, () => Promise<string>]> {
-  const nextLine = run(context, "examples/harbour", String(boats));
+  const nextLine = run(context, "examples/harbour", String(boats), String(graceSeconds));
   return [JSON.parse(await nextLine()) as Addresses, nextLine];
 }

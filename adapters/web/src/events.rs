@@ -16,6 +16,8 @@ pub(crate) fn of_service(event: &Event<'_>) -> Option<JsValue> {
             let (code, text) = code_and_text(reason);
             object! { kind: "ended", code: code, text: text, message: reason.to_string() }
         }
+        Event::Suspended => object! { kind: "suspended" },
+        Event::Resumed => object! { kind: "resumed" },
         Event::Stopped(_) => object! { kind: "stopped" },
         Event::Message(incoming) => object! {
             kind: "message",
@@ -36,7 +38,10 @@ fn code_and_text(reason: &DisconnectReason) -> (&'static str, &str) {
         DisconnectReason::Rejected(Rejection::Game(text)) => ("refused", text),
         DisconnectReason::Rejected(Rejection::Ticket(_)) => ("bad-ticket", ""),
         DisconnectReason::Rejected(Rejection::AlreadyLoggedIn) => ("already-logged-in", ""),
+        DisconnectReason::Rejected(Rejection::NotAdmitting) => ("not-admitting", ""),
+        DisconnectReason::Rejected(Rejection::UnknownSession) => ("session-lost", ""),
         DisconnectReason::Rejected(_) => ("incompatible", ""),
+        DisconnectReason::Redirected => ("redirected", ""),
         DisconnectReason::TimedOut => ("timed-out", ""),
         DisconnectReason::NoAnswer => ("unreachable", ""),
         DisconnectReason::WrongServerKey => ("wrong-server-key", ""),

@@ -85,8 +85,31 @@ impl Session {
             config.connection.timeout = js::duration("timeoutMs", timeout_ms)?;
             config.connection.connect_timeout = config.connection.timeout;
         }
-        let transport = Simulated::new(LinkTransport::new(link), self.conditions, seed.into());
+        let transport = self.transport(link, seed);
         Ok(self.service.start_client(transport, config)?)
+    }
+
+    /// Carries the session on over another link that is open.
+    #[wasm_bindgen(js_name = resumeOver)]
+    pub fn resume_over(&mut self, link: Link, seed: u32) -> Result<()> {
+        let transport = self.transport(link, seed);
+        Ok(self.service.resume_over(transport)?)
+    }
+
+    /// Whether it is suspended, and its link has closed.
+    #[wasm_bindgen(js_name = needsTransport)]
+    pub fn needs_transport(&self) -> bool {
+        self.service.needs_transport()
+    }
+
+    /// Where the server has sent it, or `undefined`.
+    pub fn redirection(&self) -> JsValue {
+        let Some(to) = self.service.redirection() else { return JsValue::UNDEFINED };
+        object! {
+            address: to.address.as_str(),
+            ticket: Some(to.ticket.clone()).filter(|ticket| !ticket.is_empty()),
+            pinnedKey: to.server_key.map(|key| key.to_bytes().to_vec()),
+        }
     }
 
     /// Says goodbye, after the reliable messages.
@@ -190,6 +213,12 @@ impl Session {
             droppedMessages: stats.dropped_messages as f64,
             invalidMessages: stats.invalid_messages as f64,
         }
+    }
+}
+
+impl Session {
+    fn transport(&self, link: Link, seed: u32) -> Simulated<LinkTransport> {
+        Simulated::new(LinkTransport::new(link), self.conditions, seed.into())
     }
 }
 

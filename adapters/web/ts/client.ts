@@ -12,12 +12,16 @@ import { DisconnectReason } from "./reason.js";
 import type { Context } from "./replication/entity.js";
 import { World } from "./replication/world.js";
 
-export type ClientState = "disconnected" | "connecting" | "connected" | "reconnecting" | "disconnecting";
+export type ClientState = "disconnected" | "connecting" | "connected" | "suspended" | "reconnecting" | "disconnecting";
 
 /** What happens to a client, with the arguments of each listener. */
 export interface ClientEvents {
   /** The server has let it in. After a reconnection it is a new client to the server, with a new id. */
   connect: [id: bigint];
+  /** It has lost the server, which keeps its place for a grace period. Reliable messages wait. */
+  suspend: [];
+  /** It is back, with its id and its entities, perhaps on the other transport. */
+  resume: [];
   /** The network has ended its connection, and it is trying to make another. */
   reconnecting: [reason: DisconnectReason];
   /** It was connected, and has now stopped for good. */
@@ -183,7 +187,7 @@ export class Client {
   #join(link: Link, options: ConnectOptions): Promise<void> {
     this.#malformedMessages = 0;
     return new Promise((resolve, reject) => {
-      this.#connection = new Connection(this.#context.session, link, {
+      this.#connection = new Connection(this.#context.session, link, options, {
         joined: (id) => {
           [this.#state, this.#id] = ["connected", id];
           resolve();
@@ -197,6 +201,11 @@ export class Client {
           const decoded = decodeMessage(type, bytes);
           if (decoded) this.#listeners.emit(type, decoded.value, tick);
           else this.#malformedMessages++;
+        },
+        setSuspended: (isSuspended) => {
+          if (this.#state === "disconnecting") return;
+          this.#state = isSuspended ? "suspended" : "connected";
+          this.#listeners.emit(isSuspended ? "suspend" : "resume");
         },
         show: () => {
           this.#show();
@@ -213,7 +222,7 @@ export class Client {
 
   async #recover(reason: DisconnectReason, options: ConnectOptions): Promise<void> {
     const { reconnectAttempts = 8 } = options;
-    if (this.#state === "connected" && reason.isNetworkFault && reconnectAttempts > 0) {
+    if (this.#state !== "disconnecting" && reason.isNetworkFault && reconnectAttempts > 0) {
       this.#state = "reconnecting";
       this.#listeners.emit("reconnecting", reason);
       try {

@@ -9,7 +9,7 @@ export { Codec, Definitions, roll, Session, StepCall, walk } from "../wasm/netco
 export type ServiceEvent =
   | { kind: "connected"; id: bigint }
   | { kind: "ended"; code: DisconnectCode; text: string; message: string }
-  | { kind: "stopped" }
+  | { kind: "suspended" | "resumed" | "stopped" }
   | { kind: "message"; key: number; bytes: Uint8Array; tick: number };
 
 /** From src/events.rs. */

@@ -10,7 +10,7 @@ export type { Delivery, Direction, MessageOptions, MessageType, Receivable, Send
 export type { ClientOptions, ConnectionStats, ConnectOptions, LinkConditions } from "./options.js";
 export type { Prediction, PredictionEvents, PredictionOptions, PredictionStats } from "./prediction/prediction.js";
 export type { Step } from "./prediction/step.js";
-export { type DisconnectCode, DisconnectReason } from "./reason.js";
+export { type DisconnectCode, DisconnectReason, type Redirect } from "./reason.js";
 export type { Entity, Pose } from "./replication/entity.js";
 export type { Poses } from "./replication/poses.js";
 export { defineComponent, definePrefab } from "./replication/schema.js";

@@ -33,11 +33,11 @@ export interface ConnectOptions {
   /** How often to try again, with growing pauses, when the network ends a connection. Default: 8. */
   readonly reconnectAttempts?: number;
   /** A ticket from the game's back end. A function is asked afresh for each connection. */
-  readonly ticket?: Uint8Array | (() => Promise<Uint8Array>);
+  readonly ticket?: Uint8Array | (() => Promise<Uint8Array>) | undefined;
   /** What the server's game reads before it admits the client. Up to 16 KiB. */
   readonly joinData?: Uint8Array;
   /** The server's public key, of 32 bytes. With it, only that server is told anything. */
-  readonly pinnedKey?: Uint8Array;
+  readonly pinnedKey?: Uint8Array | undefined;
   /** The game's feature bits. A connection has those that both sides set. */
   readonly features?: number;
 }

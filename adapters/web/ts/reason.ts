@@ -3,11 +3,14 @@ export type DisconnectCode =
   | "left"
   | "server-stopped"
   | "kicked"
+  | "redirected"
   | "unreachable"
   | "timed-out"
   | "transport-closed"
   | "fell-behind"
+  | "session-lost"
   | "full"
+  | "not-admitting"
   | "refused"
   | "incompatible"
   | "bad-ticket"
@@ -17,7 +20,21 @@ export type DisconnectCode =
   | "violation"
   | "unknown";
 
-const NETWORK_FAULTS: readonly DisconnectCode[] = ["unreachable", "timed-out", "transport-closed", "fell-behind"];
+const NETWORK_FAULTS: readonly DisconnectCode[] = [
+  "unreachable",
+  "timed-out",
+  "transport-closed",
+  "fell-behind",
+  "session-lost",
+];
+
+/** Where a server sends a client next. The ticket and the key are options of `connect`. */
+export interface Redirect {
+  /** Whatever the server's game wrote, such as a URL. */
+  readonly address: string;
+  readonly ticket: Uint8Array | undefined;
+  readonly pinnedKey: Uint8Array | undefined;
+}
 
 /** Why a connection ended, or never began. Its `message` is a sentence for a log. */
 export class DisconnectReason extends Error {
@@ -25,11 +42,14 @@ export class DisconnectReason extends Error {
   readonly code: DisconnectCode;
   /** What the other side said, if anything. Escape it before showing it. */
   readonly text: string;
+  /** Where to go next, if the server said so. */
+  readonly redirect: Redirect | undefined;
 
-  constructor(code: DisconnectCode, message: string, text = "") {
+  constructor(code: DisconnectCode, message: string, text = "", redirect?: Redirect) {
     super(message);
     this.code = code;
     this.text = text;
+    this.redirect = redirect;
   }
 
   /** Whether nobody chose this, so that another try may succeed. */

@@ -126,7 +126,7 @@ export class Visitor {
       this.events.push("connect");
       this.seen.counts = 0;
     });
-    client.on("reconnecting", () => this.events.push("reconnecting"));
+    for (const name of ["suspend", "resume", "reconnecting"] as const) client.on(name, () => this.events.push(name));
     client.on("disconnect", ({ code, text }) => this.events.push(`${code}: ${text}`));
     client.on(Remark, (text) => this.remarks.push(text));
     client.on(Count, (count) => this.seen[count === this.seen.counts ? "counts" : "countsOutOfTurn"]++);

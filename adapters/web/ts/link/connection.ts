@@ -1,5 +1,7 @@
 import type { ServiceEvent, Session } from "../core.js";
-import { DisconnectReason } from "../reason.js";
+import type { ConnectOptions } from "../options.js";
+import { DisconnectReason, type Redirect } from "../reason.js";
+import { DEFAULT_TIMEOUT_MS, dial, retry } from "./dial.js";
 import type { Link } from "./link.js";
 import { Pacer } from "./pacer.js";
 
@@ -10,25 +12,32 @@ const IDLE_DISPLAY_MS = 250;
 export interface Observer {
   joined(id: bigint): void;
   message(event: ServiceEvent & { kind: "message" }): void;
+  setSuspended(isSuspended: boolean): void;
   /** The display is to move on. */
   show(): void;
   /** Comes last. The session may be started again. */
   ended(reason: DisconnectReason): void;
 }
 
-/** Runs a started session over its link, until it has stopped. */
+/** Runs a started session until it has stopped, and brings it new links while it is suspended. */
 export class Connection {
-  readonly link: Link;
+  #link: Link;
   readonly #session: Session;
+  readonly #options: ConnectOptions;
   readonly #observer: Observer;
   readonly #pacer: Pacer;
   #reason: DisconnectReason | undefined;
   #shownAtMs = performance.now();
   #isStepping = false;
+  /** Ends the tries at resuming. */
+  #suspension: AbortController | undefined;
+  /** Settles the try that has a link. */
+  #attempt: { succeed(): void; fail(): void } | undefined;
 
-  constructor(session: Session, link: Link, observer: Observer) {
-    this.link = link;
+  constructor(session: Session, link: Link, options: ConnectOptions, observer: Observer) {
+    this.#link = this.#watch(link);
     this.#session = session;
+    this.#options = options;
     this.#observer = observer;
     session.receive(performance.now());
     this.#pacer = new Pacer({
@@ -46,9 +55,10 @@ export class Connection {
         this.#reason ??= new DisconnectReason("transport-closed", "the page was put away");
       },
     });
-    link.onActivity = () => {
-      this.#pacer.stepSoon();
-    };
+  }
+
+  get link(): Link {
+    return this.#link;
   }
 
   stepSoon(): void {
@@ -63,6 +73,7 @@ export class Connection {
       const nowMs = performance.now();
       this.#session.receive(nowMs);
       if (!this.#dispatch()) return;
+      if (this.#session.needsTransport()) this.#attempt?.fail();
       if (this.#session.isCurrent()) this.link.endDrain();
       if (isFrame || nowMs - this.#shownAtMs > IDLE_DISPLAY_MS) {
         this.#shownAtMs = nowMs;
@@ -72,6 +83,35 @@ export class Connection {
     } finally {
       this.#isStepping = false;
     }
+  }
+
+  #watch(link: Link): Link {
+    link.onActivity = () => {
+      this.#pacer.stepSoon();
+    };
+    return link;
+  }
+
+  /** Tries until the session has resumed or stopped. A link in a browser does not outlive its address. */
+  #comeBack(): void {
+    const { signal } = (this.#suspension = new AbortController());
+    const connect = (): Promise<void> => dial(this.#options, signal, (link) => this.#resumeOver(link, signal));
+    retry(Infinity, signal, connect).catch(() => undefined);
+  }
+
+  #resumeOver(link: Link, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    this.#session.resumeOver(link, Math.random() * 2 ** 32);
+    this.#link.close();
+    this.#link = this.#watch(link);
+    this.stepSoon();
+    return new Promise((resolve, reject) => {
+      const fail = (): void => {
+        reject(new DisconnectReason("unreachable", "the server did not answer"));
+      };
+      this.#attempt = { succeed: resolve, fail };
+      AbortSignal.any([signal, AbortSignal.timeout(this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS)]).onabort = fail;
+    });
   }
 
   /** Returns whether the session is still running. */
@@ -84,10 +124,22 @@ export class Connection {
         case "message":
           this.#observer.message(event);
           break;
-        case "ended":
-          this.#reason ??= new DisconnectReason(event.code, event.message, event.text);
+        case "suspended":
+          this.#comeBack();
+          this.#observer.setSuspended(true);
           break;
+        case "resumed":
+          this.#attempt?.succeed();
+          this.#suspension?.abort();
+          this.#observer.setSuspended(false);
+          break;
+        case "ended": {
+          const redirect = this.#session.redirection() as Redirect | undefined;
+          this.#reason ??= new DisconnectReason(event.code, event.message, event.text, redirect);
+          break;
+        }
         case "stopped":
+          this.#suspension?.abort();
           this.#pacer.stop();
           this.link.close();
           this.#observer.ended(this.#reason ?? new DisconnectReason("unknown", "the connection ended"));

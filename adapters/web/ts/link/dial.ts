@@ -4,6 +4,7 @@ import type { Link } from "./link.js";
 import { openWebRtc } from "./webrtc.js";
 import { openWebSocket } from "./websocket.js";
 
+export const DEFAULT_TIMEOUT_MS = 10_000;
 const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 8000;
 
@@ -12,7 +13,7 @@ type Join = (link: Link) => Promise<void>;
 
 /** Tries each transport in turn, until the client is in or the server has said no. */
 export async function dial(options: ConnectOptions, cancel: AbortSignal, join: Join): Promise<void> {
-  const { webrtc, websocket, fallbackAfterMs = 4000, timeoutMs = 10_000 } = options;
+  const { webrtc, websocket, fallbackAfterMs = 4000, timeoutMs = DEFAULT_TIMEOUT_MS } = options;
   const within = (limitMs: number): AbortSignal => AbortSignal.any([cancel, AbortSignal.timeout(limitMs)]);
   const routes = new Map<string, () => Promise<Link>>();
   if (webrtc) routes.set("WebRTC", () => openWebRtc(webrtc, within(websocket ? fallbackAfterMs : timeoutMs)));

@@ -1,4 +1,5 @@
-//! The server that the browser package is tested against: `harbour BOATS` or `harbour town`.
+//! The server that the browser package is tested against: `harbour BOATS [GRACE_SECONDS]` or
+//! `harbour town`.
 //!
 //! It listens on loopback, prints its addresses and key as JSON, and then says who leaves and why.
 
@@ -12,7 +13,7 @@ use std::time::Duration;
 use netcore::character::Character;
 use netcore::prediction::PredictionServer;
 use netcore::replication::{EntityId, Pose, ReplicationServer, ServerEvent};
-use netcore::service::Incoming;
+use netcore::service::{Incoming, Redirect};
 use netcore::wire::{Angle16, PackedRotation};
 use netcore::{ClientId, Event, Network, NetworkService, Seed, ServerConfig, Tick};
 use netcore_webrtc::WebRtcServer;
@@ -50,6 +51,9 @@ fn serve<G: 'static>(
     let addresses = (webrtc.signalling_addr().ok_or("signalling is off")?, websocket.local_addr());
     let mut config = ServerConfig::default();
     (config.connection.timeout, config.connection.connect_timeout) = (PATIENCE, PATIENCE);
+    if let Some(seconds) = std::env::args().nth(2) {
+        config.grace_period = Duration::from_secs(seconds.parse()?);
+    }
     service.start_server(webrtc, config)?;
     service.add_transport(websocket)?;
     let key = service.public_key().ok_or("no server runs")?.to_bytes();
@@ -123,11 +127,23 @@ impl Request {
                 network.send_to_client(client, &Remark(&format!("{letter:?}")))?;
             }
             Self::Remark(text) => network.send_to_client(client, &Remark(&text))?,
-            Self::Kick => network.kick(client, "as you wish")?,
+            Self::Kick => dismiss(client, network)?,
             Self::Nothing => {}
         }
         Ok(())
     }
+}
+
+/// A client that joined with a URL is sent there, and any other is kicked.
+fn dismiss(client: ClientId, network: &mut Network) -> Result {
+    let info = network.client_info(client).ok_or("the client has just asked")?;
+    let address = String::from_utf8(info.join_data.clone())?;
+    if !address.contains("://") {
+        return Ok(network.kick(client, "as you wish")?);
+    }
+    let key = network.public_key().ok_or("no server runs")?;
+    Ok(network
+        .redirect(client, &Redirect::new(address).with_ticket([1, 2]).with_server_key(key))?)
 }
 
 impl Harbour {
