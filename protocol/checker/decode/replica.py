@@ -149,7 +149,7 @@ class Replica:
             if bits.flag():
                 handle.entity = _baseline_entity(reader)
                 self._holders[handle.entity.id] = handle
-        bits.finish()
+        bits.align()
 
 
 def _baseline_entity(reader: RecordReader) -> Entity:
