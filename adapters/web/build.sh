@@ -41,3 +41,5 @@ cargo run --quiet "${bindgen[@]}" -- "$BUILT/$TARGET/${PROFILE/#dev/debug}/netco
 
 rm -rf adapters/web/dist
 npx tsc --project adapters/web
+# npm packs no symbolic links.
+cp LICENSE-* adapters/web

@@ -7,28 +7,17 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # shellcheck source=tests/interop/tools.bash
 source tests/interop/tools.bash
 
-readonly SDK_VERSION=10.0 layer=adapters/dotnet build=$PWD/target/dotnet
+readonly layer=adapters/dotnet build=$PWD/target/dotnet
 target=$(realpath -m "${CARGO_TARGET_DIR:-target}")
-export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
-export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=1
-export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 MSBUILDDISABLENODEREUSE=1
 mkdir -p "$build"
-
-if [[ $(dotnet --version 2>/dev/null) != "$SDK_VERSION".* ]]; then
-    export DOTNET_ROOT=$build/sdk/lib/dotnet
-    if [[ ! -x $DOTNET_ROOT/dotnet ]]; then
-        command -v micromamba >/dev/null || { echo "install the .NET $SDK_VERSION SDK, or micromamba" >&2 && exit 1; }
-        micromamba create -qy -p "$build/sdk" -c conda-forge "dotnet-sdk=$SDK_VERSION"
-    fi
-    PATH=$DOTNET_ROOT:$PATH
-fi
+use_dotnet
 
 compile() {
     dotnet build --verbosity quiet --disable-build-servers -maxCpuCount:1 "$1"
 }
 on_dotnet=(dotnet exec --runtimeconfig "$PWD/$layer/Tests~/runtimeconfig.json")
 tests=$build/bin/Tests/debug/Tests.dll
-awk '/^```/ { inside = ($0 == "```csharp"); next } inside' docs/csharp.md >"$build/QuickStart.cs"
+code_blocks csharp docs/csharp.md >"$build/QuickStart.cs"
 
 if [[ ${1:-} == bench ]]; then
     compile "$layer/Tests~/Core"

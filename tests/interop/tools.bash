@@ -1,4 +1,4 @@
-# What .ci/run and the scripts in this folder share.
+# What .ci/run and the scripts in tests/ share.
 # shellcheck shell=bash
 
 # Installs Debian's packages, as root. Callers take turns, and none that is stopped leaves dpkg half done.
@@ -21,6 +21,28 @@ install_commands() {
 build_native_library() {
     # With the rest of the workspace, the dependencies have the features of its tests, and none is built twice.
     cargo build --locked --workspace --exclude netcore-web --lib --example c_peer
+}
+
+readonly DOTNET_VERSION=10.0
+
+# Puts the .NET SDK on the path, from conda-forge if the system has none.
+use_dotnet() {
+    export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_NOLOGO=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
+    export DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1 DOTNET_SKIP_WORKLOAD_INTEGRITY_CHECK=1
+    export DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 MSBUILDDISABLENODEREUSE=1
+    [[ $(dotnet --version 2>/dev/null) != "$DOTNET_VERSION".* ]] || return 0
+    local sdk=$PWD/target/dotnet/sdk
+    export DOTNET_ROOT=$sdk/lib/dotnet
+    if [[ ! -x $DOTNET_ROOT/dotnet ]]; then
+        command -v micromamba >/dev/null || { echo "install the .NET $DOTNET_VERSION SDK, or micromamba" >&2 && exit 1; }
+        micromamba create -qy -p "$sdk" -c conda-forge "dotnet-sdk=$DOTNET_VERSION"
+    fi
+    PATH=$DOTNET_ROOT:$PATH
+}
+
+# `code_blocks LANGUAGE FILE` prints a Markdown file's code in that language.
+code_blocks() {
+    awk -v opening="\`\`\`$1" '/^```/ { inside = ($0 == opening); next } inside' "$2"
 }
 
 declare -A lane_ids=() lane_logs=()

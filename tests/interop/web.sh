@@ -35,7 +35,7 @@ run_tests() {
 start_lane background run_tests tests/browser/dist/background.test.js
 npm run lint
 cargo fmt --check --manifest-path adapters/web/bindgen/Cargo.toml
-awk '/^```/ { inside = ($0 == "```ts"); next } inside' docs/browser.md >tests/browser/dist/quick-start.ts
+code_blocks ts docs/browser.md >tests/browser/dist/quick-start.ts
 npx tsc --noEmit --strict --skipLibCheck --target es2022 --module nodenext tests/browser/dist/quick-start.ts
 run_tests tests/browser/dist/{vectors,channel,client,prediction,town,city}.test.js
 join_lane background
