@@ -97,7 +97,8 @@ END
 }
 
 part_verify() {
-    package_crates --all-features
+    # Cargo takes a packaged version for unchanging, so a used folder could hold an earlier build of it.
+    target=$work/target package_crates --all-features
 }
 
 part_demo() {
