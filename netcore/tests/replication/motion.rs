@@ -3,6 +3,7 @@
 use netcore::replication::{Axis, Pose, PrefabId, ReplicationConfig, Rotation};
 use netcore::time::TickRate;
 use netcore::{ServerConfig, Tick};
+use netcore_test_support::Dice;
 
 use crate::game::*;
 use crate::rig::*;
@@ -117,6 +118,51 @@ fn the_tick_wrapping_changes_nothing() {
 fn standing_still_or_going_straight_costs_almost_nothing() {
     assert_eq!(Drive::default().check(|_| at(5.0)), 1);
     assert!(Drive::default().check(|seconds| at(seconds as f32 * 10.0)) <= 6);
+}
+
+/// How many records it takes to go so far in metres by each time in seconds, and for how many seconds.
+fn records_along(metres: impl Fn(f64) -> f64) -> (f64, f64) {
+    let end_s = std::cell::Cell::new(0f64);
+    let records = Drive::default().check(|seconds| {
+        end_s.set(end_s.get().max(seconds));
+        at(metres(seconds) as f32)
+    });
+    (records as f64, end_s.get())
+}
+
+#[test]
+fn a_line_leads_a_steady_acceleration_and_so_outlasts_a_tangent() {
+    let (records, seconds) = records_along(|seconds| seconds * seconds / 2.0);
+    // At 1 m/s², a tangent is 10 cm off after this long.
+    let tangent_s = 0.2f64.sqrt();
+    assert!(records < 0.8 * seconds / tangent_s, "{records} in {seconds} s");
+}
+
+#[test]
+fn a_pace_that_wavers_is_averaged() {
+    let waver_m = |seconds: f64| Dice::new((seconds * 20.0).round() as u64).within(0.006);
+    let (records, seconds) = records_along(|seconds| 1.4 * seconds + f64::from(waver_m(seconds)));
+    assert!(records < 2.0 + seconds / 5.0, "{records} in {seconds} s");
+}
+
+#[test]
+fn a_sudden_step_takes_one_record_and_a_dash_two() {
+    let (records, seconds) = records_along(|seconds| 2.0 * seconds + 0.5 * seconds.floor());
+    assert!(records < 4.0 + seconds, "{records} in {seconds} s");
+    let dashed_s = |seconds: f64| 0.25 * seconds.floor() + (seconds.fract() - 0.75).max(0.0);
+    let (records, seconds) = records_along(|seconds| 2.0 * seconds + 10.0 * dashed_s(seconds));
+    assert!(records < 4.0 + 2.0 * seconds, "{records} in {seconds} s");
+}
+
+#[test]
+fn a_yaw_that_is_most_of_the_tolerance_off_does_not_stay_so() {
+    let mut rig = Rig::playing([perfect()]);
+    let entity = spawn_at(&mut rig.server, CAR, 0.0);
+    rig.settle();
+    rig.server.set_pose(entity, Pose::with_yaw([0.0; 3], 4.0)).unwrap();
+    rig.watch(secs(2), |_| {});
+    let shown = rig.clients[0].pose(entity).unwrap().rotation.to_yaw_degrees(Axis::Y);
+    assert!((shown - 4.0).abs() < 1.5, "{shown}°");
 }
 
 #[test]

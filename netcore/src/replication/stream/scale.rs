@@ -36,6 +36,12 @@ impl Scale {
         self.step_m * STEPS_PER_TOLERANCE
     }
 
+    /// How long it takes one unit of velocity to go one step.
+    #[inline]
+    pub(in crate::replication) fn horizon_ticks(&self) -> f32 {
+        (1 << self.velocity_bits) as f32
+    }
+
     /// Metres a tick for each unit of velocity.
     #[inline]
     pub(in crate::replication) fn velocity_step_m(&self) -> f32 {

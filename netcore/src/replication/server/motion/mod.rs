@@ -2,11 +2,15 @@
 
 #[cfg(feature = "mesh")]
 mod borrowed;
+mod fit;
 
 use super::ReplicationConfig;
 use crate::replication::pose::{along, difference, dot, length_squared, turn_degrees};
 use crate::replication::stream::{SERVER_SEGMENTS, Scale, Segment};
 use crate::replication::{Axis, EntityId, Motion, Pose, Rotation};
+
+/// A segment that has lasted so many horizons has measured a velocity better than a tick can.
+const SETTLED_HORIZONS: f32 = 2.0;
 
 /// An entity as the game last set it. It is small, because a tick goes through them all thrice.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +72,7 @@ pub(super) struct History {
     pub(super) version: u16,
     /// How many of the ring's segments are this entity's.
     pub(super) count: u8,
+    bursts: fit::Bursts,
     segments: [Segment; SERVER_SEGMENTS],
     quaternion: [f32; 4],
     shown_quaternion: [f32; 4],
@@ -79,6 +84,7 @@ pub(super) struct Check {
     tick: i64,
     elapsed_ticks: f32,
     per_tick: f32,
+    settled_ticks: f32,
     tolerance_m_squared: f32,
     tolerance_degrees: f32,
     /// The dot product of two quaternions that are just the tolerance apart.
@@ -97,6 +103,7 @@ impl Check {
             tick,
             elapsed_ticks: elapsed_ticks as f32,
             per_tick: 1.0 / elapsed_ticks as f32,
+            settled_ticks: SETTLED_HORIZONS * scale.horizon_ticks(),
             tolerance_m_squared: config.tolerance_m * config.tolerance_m,
             tolerance_degrees: config.tolerance_degrees,
             least_alignment: (config.tolerance_degrees.to_radians() / 2.0).cos(),
@@ -195,7 +202,10 @@ impl Mover {
         let has_turned = if self.motion == Motion::Full {
             dot(history.quaternion, history.shown_quaternion).abs() < check.least_alignment
         } else {
-            turn_degrees(trail.line.yaw_degrees, self.yaw_degrees).abs() > check.tolerance_degrees
+            // On a line that lasts, a yaw that is a little off would otherwise stay so.
+            let is_settled = trail.line.age_ticks >= check.settled_ticks;
+            let allowed = check.tolerance_degrees * [1.0, 0.5][usize::from(is_settled)];
+            turn_degrees(trail.line.yaw_degrees, self.yaw_degrees).abs() > allowed
         };
         let velocity =
             difference(self.position, trail.last_position).map(|part| part * check.per_tick);
@@ -207,7 +217,11 @@ impl Mover {
     /// Begins a segment at the check's tick.
     pub(super) fn cut(&mut self, trail: &mut Trail, history: &mut History, check: &Check) {
         let (scale, forced) = (&check.scale, self.forced.take());
-        let expected = if forced.is_some() { [0.0; 3] } else { trail.expected_velocity(check) };
+        let expected = if forced.is_some() {
+            [0.0; 3]
+        } else {
+            fit::velocity(trail, &mut history.bursts, check)
+        };
         let is_full = self.motion == Motion::Full;
         let rotation = if is_full {
             Rotation::Quaternion(history.quaternion)
@@ -226,7 +240,7 @@ impl Mover {
             },
         };
         if forced == Some(Cut::First) {
-            history.count = 0;
+            (history.count, history.bursts) = (0, fit::Bursts::default());
         }
         self.follow(segment, 0.0, (trail, history), scale);
     }
@@ -252,26 +266,5 @@ impl Mover {
             yaw_degrees: segment.rotation as f32 * scale.yaw_step_degrees(),
             age_ticks,
         };
-    }
-}
-
-impl Trail {
-    /// The velocity that should keep the next segment close for longest.
-    ///
-    /// That is the latest, unless the last three went back and forth a little, as physics jitter does.
-    fn expected_velocity(&self, check: &Check) -> [f32; 3] {
-        let [latest, last, earlier] = self.recent_velocities;
-        let (change, change_before) = (difference(latest, last), difference(last, earlier));
-        let (size, size_before) = (length_squared(change), length_squared(change_before));
-        let is_jitter = dot(change, change_before) < 0.0
-            && size.max(size_before) < check.tolerance_m_squared / 9.0
-            && size < 9.0 * size_before
-            && size_before < 9.0 * size
-            && latest != [0.0; 3];
-        if is_jitter {
-            std::array::from_fn(|axis| (latest[axis] + last[axis] + earlier[axis]) / 3.0)
-        } else {
-            latest
-        }
     }
 }
