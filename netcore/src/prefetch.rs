@@ -35,6 +35,21 @@ pub(crate) fn prefetch_ends<T>(queue: &std::collections::VecDeque<T>) {
     prefetch_line(if back.is_empty() { front } else { back }.as_ptr_range().end);
 }
 
+/// Gives the items, having shown each to `fetch` some time before.
+///
+/// The waiting for later ones then overlaps with the work on earlier ones.
+#[cfg(feature = "replication")]
+#[inline]
+pub(crate) fn fetching_ahead<I: Iterator + Clone>(
+    items: I,
+    fetch: impl Fn(I::Item),
+) -> impl Iterator<Item = I::Item> {
+    const ITEMS_AHEAD: usize = 24;
+    let mut ahead = items.clone();
+    ahead.by_ref().take(ITEMS_AHEAD).for_each(&fetch);
+    items.inspect(move |_| ahead.next().into_iter().for_each(&fetch))
+}
+
 /// A client's state, which takes two steps to fetch, because the first finds the rest.
 pub(crate) trait Prefetch {
     fn prefetch_body(&self);

@@ -44,6 +44,22 @@ impl<'a> BitWriter<'a> {
         Ok(())
     }
 
+    /// Writes a `value` that has only `count` bits, if one store of a word can. Returns whether it did.
+    ///
+    /// Unlike [`write_bits`](Self::write_bits), it has no branch on when a word fills up.
+    #[cfg(feature = "replication")]
+    #[inline]
+    pub(crate) fn write_in_word(&mut self, value: u64, count: u32) -> bool {
+        let total_bits = self.pending_bits + count;
+        let word = self.buffer.get_mut(self.stored_bytes..).and_then(<[u8]>::first_chunk_mut);
+        let Some(word) = word.filter(|_| total_bits < 64) else { return false };
+        let bits = self.pending | value << self.pending_bits;
+        *word = bits.to_le_bytes();
+        self.stored_bytes += total_bits as usize / 8;
+        (self.pending, self.pending_bits) = (bits >> (total_bits & !7), total_bits % 8);
+        true
+    }
+
     /// Writes one bit.
     #[inline]
     pub fn write_bool(&mut self, value: bool) -> Result<(), EncodeError> {

@@ -134,6 +134,12 @@ impl Entries {
         append_ones(self.keys.chunks(64).map(|keys| word_of(keys, is_due)), out);
     }
 
+    /// All the entries, if each one's slot is its handle.
+    #[inline]
+    pub(super) fn by_handle(&self) -> Option<&[Entry]> {
+        self.is_wide.then_some(&self.entries)
+    }
+
     /// The handle and the entry in a slot. Making or dropping entries moves the others.
     #[inline]
     pub(super) fn in_slot(&self, slot: u32) -> (usize, &Entry) {

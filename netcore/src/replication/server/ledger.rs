@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::entries::{Entries, Set};
 use super::records::{FIELDS, MOTION, parts_if};
 use super::world::World;
-use crate::prefetch::prefetch_ends;
+use crate::prefetch::{fetching_ahead, prefetch_ends, prefetch_line};
 
 /// One entity, for one client. It is small, because a busy server reads millions a second.
 #[derive(Clone, Copy, Debug, Default)]
@@ -226,7 +226,12 @@ impl Ledger {
             let (records, start) =
                 (std::mem::take(&mut self.records), (first_record - self.first_record) as usize);
             let sent = records.range(start..start + count as usize);
-            if arrived {
+            if arrived && let Some(all) = self.entries.by_handle().map(<[Entry]>::as_ptr) {
+                let fetch = |sent: &Sent| prefetch_line(all.wrapping_add(sent.handle()));
+                for &sent in fetching_ahead(sent, fetch) {
+                    self.confirm(sent, sent.handle() as u32);
+                }
+            } else if arrived {
                 // Every record in flight has an entry, so none of these moves another.
                 slots.clear();
                 slots.extend(sent.clone().map(|sent| self.entries.fetch(sent.handle())));

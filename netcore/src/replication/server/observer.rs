@@ -63,6 +63,8 @@ pub(super) struct Scratch {
     pub(super) handles: Vec<u32>,
     pub(super) marks: Marks,
     pub(super) items: Vec<Item>,
+    /// Whether any of them may have been written for this client.
+    pub(super) has_custom: bool,
     /// Those that fit in no packet.
     pub(super) large: Vec<Item>,
     pub(super) ranked: Vec<(u32, u32)>,

@@ -21,7 +21,7 @@ impl Observer {
         line: &mut Line<'_>,
         scratch: &mut Scratch,
     ) -> Result<(), SendError> {
-        let Scratch { items, spill, large, buffer, handles, .. } = scratch;
+        let Scratch { items, spill, large, buffer, handles, has_custom, .. } = scratch;
         let span = items.last().map_or(1, |last| last.sent.handle() + 1);
         let mut header = Header {
             part: 0,
@@ -33,14 +33,16 @@ impl Observer {
             status: self.status(world),
         };
         let largest_bits = ((self.packet_bytes - Header::MAX_BYTES) * 8) as u32;
-        items.retain(|item| {
-            if item.length > largest_bits {
-                large.push(*item);
-            } else if item.is_custom {
-                self.ledger.pay(item.sent.handle(), item.sent.parts());
-            }
-            item.length <= largest_bits
-        });
+        if *has_custom {
+            items.retain(|item| {
+                if item.length > largest_bits {
+                    large.push(*item);
+                } else if item.is_custom {
+                    self.ledger.pay(item.sent.handle(), item.sent.parts());
+                }
+                item.length <= largest_bits
+            });
+        }
         large
             .sort_unstable_by_key(|item| !self.ledger.waited_ticks(item.sent.handle(), world.tick));
         for item in large.drain(..) {
@@ -105,25 +107,20 @@ impl Observer {
         let room_bytes = room.len();
         let mut writer = BitWriter::new(room);
         header.write(world.tick, &mut writer).expect(SIZED);
-        let (mut left_bits, mut next_handle, mut count) =
-            (room_bytes * 8 - writer.bits_written(), 0, 0);
-        for item in items {
+        let (mut next_handle, mut count) = (0, 0);
+        loop {
+            count += write_short(&items[count..], header.gap_order, &mut next_handle, &mut writer);
+            let Some(item) = items.get(count) else { break };
             let (gap, gap_length) =
                 gap_code((item.sent.handle() - next_handle) as u32, header.gap_order);
-            let Some(left) = left_bits.checked_sub((gap_length + item.length) as usize) else {
+            if writer.bits_written() + (gap_length + item.length) as usize > room_bytes * 8 {
                 break;
-            };
-            if gap_length + item.length <= 64 {
-                writer
-                    .write_bits(gap | item.bits << gap_length, gap_length + item.length)
-                    .expect(SIZED);
-            } else {
-                writer
-                    .write_bits(gap, gap_length)
-                    .and_then(|()| write_long(item, spill, &mut writer))
-                    .expect(SIZED);
             }
-            (left_bits, next_handle, count) = (left, item.sent.handle() + 1, count + 1);
+            writer
+                .write_bits(gap, gap_length)
+                .and_then(|()| write_long(item, spill, &mut writer))
+                .expect(SIZED);
+            (next_handle, count) = (item.sent.handle() + 1, count + 1);
         }
         let length = writer.finish().len();
         self.stats.bytes += length as u64;
@@ -134,6 +131,26 @@ impl Observer {
 fn room(buffer: &mut Vec<u8>, bytes: usize) -> &mut [u8] {
     buffer.resize(buffer.len().max(bytes), 0);
     &mut buffer[..bytes]
+}
+
+/// Writes items until one is long or near the packet's end, and returns how many.
+// On its own, its loop keeps the writer in registers.
+#[inline(never)]
+fn write_short(
+    items: &[Item],
+    gap_order: u32,
+    next_handle: &mut usize,
+    writer: &mut BitWriter<'_>,
+) -> usize {
+    let is_written = |item: &&Item| {
+        let (gap, gap_length) = gap_code((item.sent.handle() - *next_handle) as u32, gap_order);
+        let fits = writer.write_in_word(gap | item.bits << gap_length, gap_length + item.length);
+        if fits {
+            *next_handle = item.sent.handle() + 1;
+        }
+        fits
+    };
+    items.iter().take_while(is_written).count()
 }
 
 fn write_long(item: &Item, spill: &[u8], writer: &mut BitWriter<'_>) -> Result<(), EncodeError> {

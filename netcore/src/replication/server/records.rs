@@ -1,5 +1,7 @@
 //! Writes an entity's record, and prepares the few forms that most clients will need.
 
+use std::hint::select_unpredictable;
+
 use super::world::World;
 use crate::replication::Motion;
 use crate::replication::stream::codes::{write_age, write_unsigned};
@@ -11,6 +13,8 @@ pub(super) const MOTION: u8 = 1;
 pub(super) const FIELDS: u8 = 2;
 /// A client that is slower to acknowledge has its records written for it alone.
 const USUAL_ACK_LAG_MS: i64 = 350;
+/// So has one that is more segments behind. With one form fewer of fields, they fill a cache line.
+const MOTION_FORMS: u16 = 4;
 
 /// An entity's records for this tick, by how many versions of each part a client is behind.
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,22 +25,60 @@ pub(super) struct Prepared {
     pub(super) segments_since_joint: u16,
     /// The parts that are sent this tick without being owed.
     pub(super) parts: u8,
-    pub(super) motion: [Packed; 4],
-    pub(super) fields: [Packed; 3],
+    /// Whole records of one part each: motion and fields by turns, from one version behind.
+    records: [Packed; 2 * MOTION_FORMS as usize - 1],
+}
+
+impl Prepared {
+    /// The record of these parts, of which there is at least one.
+    #[inline]
+    pub(super) fn record(
+        &self,
+        parts: u8,
+        motion_behind: u16,
+        fields_behind: u16,
+    ) -> Option<(u64, u32)> {
+        if parts != MOTION | FIELDS {
+            let behind = select_unpredictable(parts == MOTION, motion_behind, fields_behind);
+            return self.single(parts, behind);
+        }
+        let content = |part, behind| {
+            let ((bits, length), skipped) = (self.single(part, behind)?, kind_of(part).code().1);
+            Some((bits >> skipped, length - skipped))
+        };
+        let (motion, fields) = (content(MOTION, motion_behind)?, content(FIELDS, fields_behind)?);
+        let kind = RecordKind::Both.code();
+        let length = kind.1 + motion.1 + fields.1;
+        (length <= 64).then(|| (kind.0 | (motion.0 | fields.0 << motion.1) << kind.1, length))
+    }
+
+    #[inline]
+    fn single(&self, part: u8, behind: u16) -> Option<(u64, u32)> {
+        self.records.get(Self::place(part, behind))?.unpack()
+    }
+
+    #[inline]
+    fn place(part: u8, behind: u16) -> usize {
+        (2 * usize::from(behind) + usize::from(part)).wrapping_sub(3)
+    }
 }
 
 /// A few bits, above their number. With none, the record must be written afresh.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Packed(u64);
+struct Packed(u64);
 
 impl Packed {
     const LENGTH_BITS: u32 = 6;
 
     #[inline]
-    fn of(write: impl FnOnce(&mut BitWriter<'_>) -> Result<(), EncodeError>) -> Self {
+    fn of(
+        kind: RecordKind,
+        write: impl FnOnce(&mut BitWriter<'_>) -> Result<(), EncodeError>,
+    ) -> Self {
         let mut bytes = [0; 8];
         let mut writer = BitWriter::new(&mut bytes);
-        let fits = write(&mut writer).is_ok()
+        let (code, code_length) = kind.code();
+        let fits = writer.write_bits(code, code_length).and_then(|()| write(&mut writer)).is_ok()
             && writer.bits_written() <= (64 - Self::LENGTH_BITS) as usize;
         let length = writer.bits_written() as u64;
         writer.finish();
@@ -44,13 +86,9 @@ impl Packed {
     }
 
     #[inline]
-    pub(super) fn bits(self) -> u64 {
-        self.0 >> Self::LENGTH_BITS
-    }
-
-    #[inline]
-    pub(super) fn length(self) -> u32 {
-        self.0 as u32 & ((1 << Self::LENGTH_BITS) - 1)
+    fn unpack(self) -> Option<(u64, u32)> {
+        let length = self.0 as u32 & ((1 << Self::LENGTH_BITS) - 1);
+        (length != 0).then_some((self.0 >> Self::LENGTH_BITS, length))
     }
 }
 
@@ -103,11 +141,14 @@ impl World {
         let joint_is_recent = joint < history.count.into() && history.back(joint).start >= recent;
 
         if parts & MOTION != 0 || joint_is_recent {
-            for (packed, behind) in prepared.motion.iter_mut().zip(1..) {
+            for behind in 1..=MOTION_FORMS {
                 if history.base(behind).is_none_or(|(_, replaced_at)| replaced_at < recent) {
                     break;
                 }
-                *packed = Packed::of(|writer| self.write_motion(handle, behind, writer));
+                prepared.records[Prepared::place(MOTION, behind)] =
+                    Packed::of(RecordKind::Motion, |writer| {
+                        self.write_motion(handle, behind, writer)
+                    });
             }
         }
         if parts & FIELDS != 0 || joint_is_recent {
@@ -118,11 +159,13 @@ impl World {
             };
             let forms =
                 1 + entity.earlier_changes_at.iter().filter(|&&tick| tick >= recent).count();
-            for (packed, fields_behind) in prepared.fields[..forms].iter_mut().zip(1..) {
+            for fields_behind in 1..=forms as u16 {
                 let reader = Reader { numbering, is_owner: false, motion_behind: 0, fields_behind };
                 if self.has_field_news(handle, &reader) {
-                    *packed =
-                        Packed::of(|writer| self.write_fields(handle, &reader, false, writer));
+                    prepared.records[Prepared::place(FIELDS, fields_behind)] =
+                        Packed::of(RecordKind::Fields, |writer| {
+                            self.write_fields(handle, &reader, false, writer)
+                        });
                 }
             }
         }

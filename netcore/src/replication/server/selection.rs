@@ -2,9 +2,9 @@
 
 use super::ledger::{DESPAWNING, Entry, LARGE, OWNED, SPAWNING, Sent, TOLD};
 use super::observer::{Observer, Scratch};
-use super::records::{FIELDS, MOTION, Packed, Prepared, Reader, kind_of, parts_if, parts_to_send};
+use super::records::{FIELDS, MOTION, Prepared, Reader, kind_of, parts_to_send};
 use super::world::World;
-use crate::prefetch::prefetch;
+use crate::prefetch::{fetching_ahead, prefetch_line};
 use crate::replication::Motion;
 use crate::replication::stream::RecordKind;
 use crate::replication::stream::messages::MAX_RECORD_BYTES;
@@ -29,54 +29,104 @@ pub(super) struct Item {
     pub(super) is_custom: bool,
 }
 
+impl Item {
+    #[inline]
+    fn prepared(
+        handle: usize,
+        parts: u8,
+        entry: &Entry,
+        &Prepared { motion_version, fields_version, .. }: &Prepared,
+        (bits, length): (u64, u32),
+    ) -> Self {
+        let sent = Sent::new(handle, parts, entry.epoch, motion_version, fields_version);
+        Self { sent, bits, length, is_custom: false }
+    }
+
+    #[inline]
+    fn unwritten(handle: usize, due: u8) -> Self {
+        Self { sent: Sent::new(handle, due, 0, 0, 0), bits: 0, length: 0, is_custom: true }
+    }
+}
+
 impl Observer {
     /// Leaves in the scratch, in the order of their handles, the written records that fit the budget.
     pub(super) fn select(&mut self, world: &World, scratch: &mut Scratch) {
         let mut items = std::mem::take(&mut scratch.items);
         scratch.spill.clear();
-        self.gather(world, &mut scratch.handles, &mut items);
+        let entries = &self.ledger.entries;
+        entries.list_due(&world.dirty, &mut scratch.handles);
+        let (prepared_bits, has_custom) = match entries.by_handle() {
+            Some(all) => {
+                let due = scratch.handles.iter().map(|&slot| (slot as usize, &all[slot as usize]));
+                self.gather(due, world, &mut items)
+            }
+            None => {
+                let due = scratch.handles.iter().map(|&slot| entries.in_slot(slot));
+                self.gather(due, world, &mut items)
+            }
+        };
 
         let budget_bits = self.budget_bytes * 8;
-        let mut total_bits = items.len() * GAP_BITS;
-        for item in &mut items {
-            if item.is_custom && total_bits <= budget_bits {
+        let mut total_bits = items.len() * GAP_BITS + prepared_bits;
+        if has_custom {
+            for item in items.iter_mut().filter(|item| item.is_custom) {
+                if total_bits > budget_bits {
+                    break;
+                }
                 self.write_custom(item, world, scratch);
+                total_bits += item.length as usize;
             }
-            total_bits += item.length as usize;
         }
         self.stats.deferred_records = 0;
         if total_bits > budget_bits {
             self.keep_most_urgent(&mut items, world, scratch);
         }
-        items.retain(|item| item.length != 0);
-        scratch.items = items;
+        if has_custom || total_bits > budget_bits {
+            items.retain(|item| item.length != 0);
+        }
+        (scratch.items, scratch.has_custom) = (items, has_custom);
     }
 
-    fn gather(&self, world: &World, slots: &mut Vec<u32>, items: &mut Vec<Item>) {
-        items.clear();
+    /// Lists the records. Returns the bits of the prepared ones, and whether there are others.
+    // On its own, its loop keeps its values in registers.
+    #[inline(never)]
+    fn gather<'a>(
+        &self,
+        due: impl ExactSizeIterator<Item = (usize, &'a Entry)> + Clone,
+        world: &World,
+        items: &mut Vec<Item>,
+    ) -> (usize, bool) {
         // Prepared records number components as the server does.
         let usual_flags =
             if self.shared_places.len() == world.all_places.len() { TOLD } else { u8::MAX };
-        let entries = &self.ledger.entries;
-        entries.list_due(&world.dirty, slots);
-        let due = slots.iter().map(|&slot| entries.in_slot(slot));
-        for (handle, entry) in due.clone() {
-            prefetch(entry);
-            prefetch(&world.prepared[handle]);
+        let (prepared, mut bits, mut has_custom) = (world.prepared.as_slice(), 0, false);
+        let fetch = |(handle, entry): (usize, &Entry)| {
+            prefetch_line(entry);
+            prefetch_line(prepared.as_ptr().wrapping_add(handle));
+        };
+        items.clear();
+        items.reserve(due.len());
+        for (handle, entry) in fetching_ahead(due, fetch) {
+            let prepared = &prepared[handle];
+            if entry.flags == usual_flags {
+                let motion_behind = prepared.motion_version.wrapping_sub(entry.motion_version);
+                let fields_behind = prepared.fields_version.wrapping_sub(entry.fields_version);
+                let joint = prepared.segments_since_joint;
+                let parts = parts_to_send(prepared.parts, motion_behind, fields_behind, joint);
+                if parts == 0 {
+                    continue;
+                }
+                if let Some(record) = prepared.record(parts, motion_behind, fields_behind) {
+                    items.push(Item::prepared(handle, parts, entry, prepared, record));
+                    bits += record.1 as usize;
+                    continue;
+                }
+            }
+            let unasked = if world.dirty.contains(handle) { prepared.parts } else { 0 };
+            items.push(Item::unwritten(handle, unasked | entry.flags & (MOTION | FIELDS)));
+            has_custom = true;
         }
-        items.extend(due.map(|(handle, entry)| {
-            let prepared = &world.prepared[handle];
-            let copied = if entry.flags == usual_flags {
-                copy_prepared(handle, entry, prepared)
-            } else {
-                None
-            };
-            copied.unwrap_or_else(|| {
-                let unasked = if world.dirty.contains(handle) { prepared.parts } else { 0 };
-                let due = unasked | entry.flags & (MOTION | FIELDS);
-                Item { sent: Sent::new(handle, due, 0, 0, 0), bits: 0, length: 0, is_custom: true }
-            })
-        }));
+        (bits, has_custom)
     }
 
     /// Writes the record, or leaves it empty if there turns out to be nothing to send now.
@@ -178,36 +228,6 @@ impl Observer {
         world.prefab(handle).priority * (f32::from(waited_ticks) + 1.0)
             / (distance_m.min(1e9) + NEAR_M)
     }
-}
-
-/// The record for a client that owes nothing, if its bits were prepared.
-#[inline]
-fn copy_prepared(handle: usize, entry: &Entry, prepared: &Prepared) -> Option<Item> {
-    let motion_behind = prepared.motion_version.wrapping_sub(entry.motion_version);
-    let fields_behind = prepared.fields_version.wrapping_sub(entry.fields_version);
-    let parts =
-        parts_to_send(prepared.parts, motion_behind, fields_behind, prepared.segments_since_joint);
-    let sent =
-        Sent::new(handle, parts, entry.epoch, prepared.motion_version, prepared.fields_version);
-    let pick = |forms: &[Packed], behind: u16, part: u8| {
-        let index = usize::from(behind).wrapping_sub(1);
-        let is_there = (parts & part != 0) & (index < forms.len());
-        std::hint::select_unpredictable(
-            is_there,
-            forms[index.min(forms.len() - 1)],
-            Packed::default(),
-        )
-    };
-    let (motion, fields) = (
-        pick(&prepared.motion, motion_behind, MOTION),
-        pick(&prepared.fields, fields_behind, FIELDS),
-    );
-    let found = parts_if(motion.length() != 0, fields.length() != 0);
-    // The kind's code is as long as the number that the parts make.
-    let (kind_bits, kind_length) = ((1u64 << parts) >> 1, u32::from(parts));
-    let length = kind_length + motion.length() + fields.length();
-    let bits = kind_bits | (motion.bits() | fields.bits() << motion.length()) << kind_length;
-    (found == parts && length <= 64).then_some(Item { sent, bits, length, is_custom: false })
 }
 
 /// Returns an item's bits and length.

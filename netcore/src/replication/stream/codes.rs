@@ -110,9 +110,14 @@ pub(crate) fn read_age(reader: &mut BitReader<'_>) -> Result<i64, DecodeError> {
 /// The Rice code of the gap between two handles: its bits, and how many they are.
 #[inline]
 pub(crate) fn gap_code(gap: u32, order: u32) -> (u64, u32) {
-    let (zeros, width) =
-        if gap >> order < GAP_ESCAPE { (gap >> order, order) } else { (GAP_ESCAPE, HANDLE_BITS) };
-    ((u64::from(gap & ((1 << width) - 1)) << 1 | 1) << zeros, zeros + 1 + width)
+    let code = |zeros: u32, width: u32| {
+        ((u64::from(gap & ((1 << width) - 1)) << 1 | 1) << zeros, zeros + 1 + width)
+    };
+    if gap >> order < GAP_ESCAPE {
+        code(gap >> order, order)
+    } else {
+        code(GAP_ESCAPE, HANDLE_BITS)
+    }
 }
 
 /// The next gap, or `None` where only the padding of the last byte is left.

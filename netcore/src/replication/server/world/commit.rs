@@ -1,6 +1,7 @@
 //! The work that a tick does once, whatever the number of clients.
 
 use super::{Change, World};
+use crate::prefetch::prefetch_line;
 use crate::replication::Motion;
 use crate::replication::cache::warm;
 use crate::replication::server::motion::Check;
@@ -38,18 +39,20 @@ impl World {
         let check = &Check::new(self.tick, elapsed_ticks, &self.config, self.scale);
         // A batch at a time, so that what the check has read is still in the cache for the cuts.
         const BATCH: usize = 1024;
+        // The processor's own fetching stops at the end of each page.
+        const TRAILS_AHEAD: usize = 16;
         let mut strays = [0; BATCH];
         for first in (0..self.used).step_by(BATCH) {
             let (batch, mut count) = (first..self.used.min(first + BATCH), 0);
-            let movers = self.movers[batch.clone()].iter().zip(&mut self.trails[batch.clone()]);
-            for ((handle, (mover, trail)), history) in
-                (first..).zip(movers).zip(&self.histories[batch])
-            {
-                strays[count] = handle;
+            let (movers, trails) = (&self.movers[batch.clone()], &mut self.trails[batch.clone()]);
+            let histories = &self.histories[batch];
+            for (index, mover) in movers.iter().enumerate() {
+                prefetch_line(trails.as_ptr().wrapping_add(index + TRAILS_AHEAD));
+                strays[count] = first + index;
                 count += usize::from(
                     mover.motion != Motion::None
                         && mover.is_own()
-                        && mover.strays(trail, history, check),
+                        && mover.strays(&mut trails[index], &histories[index], check),
                 );
             }
             let handles = strays[..count].iter().copied();
