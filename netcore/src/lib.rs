@@ -4,6 +4,33 @@
 //! [`NetworkService`] over a [`Transport`], such as those of `netcore-udp`. The crate opens no
 //! socket, starts no thread and reads no clock: the game's loop drives it.
 //!
+//! ```
+//! use netcore::transport::MemoryNetwork;
+//! use netcore::{Instant, Message, NetworkService, Protocol, Seed, Side};
+//! use std::time::Duration;
+//!
+//! #[derive(Message)]
+//! #[message(id = 1, to_server)]
+//! struct Chat<'a>(&'a str);
+//!
+//! let mut protocol = Protocol::new();
+//! protocol.add::<Chat>()?;
+//! let mut host = NetworkService::new(protocol, Seed::insecure(1));
+//! host.register_fn::<Chat>(Side::Server, |log: &mut String, Chat(text), _| log.push_str(text))?;
+//! host.start_host(MemoryNetwork::new().server(), Default::default(), Default::default())?;
+//! host.send_to_server(&Chat("hello"))?;
+//!
+//! let mut log = String::new();
+//! for frame in 0..30 {
+//!     let now = Instant::from(Duration::from_millis(16) * frame);
+//!     host.receive(now);
+//!     while host.poll(&mut log).is_some() {}
+//!     host.flush(now);
+//! }
+//! assert_eq!(log, "hello");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! | module | holds |
 //! | --- | --- |
 //! | [`service`] | servers, clients and hosts, with an example to start from |

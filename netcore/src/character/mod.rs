@@ -9,6 +9,18 @@
 //! | look in first person | [`Character::eye_ray`] |
 //! | look in third person | [`OrbitCamera`] |
 //! | stand on what moves | [`Platform`] and [`Character::walk_on_platforms`]; [`Riders`] shows other players there |
+//!
+//! ```
+//! use netcore::character::{Character, Contact, Gait, WalkInput};
+//!
+//! let mut character = Character::at([0.0; 3], 0.0);
+//! let ahead = WalkInput { forward: 1.0, ..Default::default() };
+//! for _ in 0..60 {
+//!     let floor = |feet, motion| Contact::on_floor(feet, motion, 0.0);
+//!     character.walk(Some(&ahead), &Gait::default(), 1.0 / 60.0, floor);
+//! }
+//! assert!(character.is_grounded && character.position[2] > 1.0);
+//! ```
 
 mod eye;
 mod footing;

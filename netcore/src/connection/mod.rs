@@ -44,5 +44,5 @@ pub(crate) use link::{
 pub(crate) use queue::{Deliveries, MAX_RECORD_HEADER_BYTES};
 pub use reason::{DisconnectReason, Rejection};
 pub(crate) use security::Entropy;
-pub use security::{PublicKey, Seed, ServerKey, Ticket, TicketError, TicketKey};
+pub use security::{ParseKeyError, PublicKey, Seed, ServerKey, Ticket, TicketError, TicketKey};
 pub use stats::{ConnectionStats, Traffic};

@@ -140,6 +140,8 @@ pub struct MeshStats {
     pub late_ticks: u64,
     /// Connections to other nodes that have ended.
     pub lost_links: u64,
+    /// Requests that the directory failed or left unanswered. The log has the reasons.
+    pub directory_failures: u64,
     /// Bytes of records that a worker has sent to other nodes.
     pub sent_bytes: u64,
 }

@@ -8,7 +8,7 @@ use super::membership::roster::{Door, MAX_ADDRESS_BYTES};
 use super::membership::{Membership, News};
 use super::messages::{Frame, Note};
 use super::mirror::MAX_FRAME_AGE;
-use super::{MeshConfig, MeshError, NodeId, NodeSetup};
+use super::{MeshConfig, MeshError, MeshStats, NodeId, NodeSetup};
 use crate::connection::Entropy;
 use crate::time::{Instant, Tick};
 use crate::transport::Transport;
@@ -134,5 +134,11 @@ impl Node {
     /// Whether the worker's frames are coming in.
     pub(super) fn hears(&self, worker: NodeId) -> bool {
         self.links.has_heard(worker, self.silence)
+    }
+
+    /// Adds its own counts to a worker's or a gateway's.
+    pub(super) fn complete(&self, stats: MeshStats) -> MeshStats {
+        let directory_failures = self.membership.desk.failures;
+        MeshStats { late_ticks: self.late_ticks, directory_failures, ..stats }
     }
 }

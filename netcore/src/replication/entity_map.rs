@@ -33,9 +33,11 @@ impl Hasher for IdHasher {
 /// ```
 /// use netcore::replication::{EntityId, EntityMap};
 ///
-/// let car = EntityId::from_bits(1 << 20).unwrap();
-/// let mut models = EntityMap::default();
+/// let [car, van] = [1 << 20, 2 << 20].map(|bits| EntityId::from_bits(bits).unwrap());
+/// let mut models = EntityMap::new();
 /// models.insert(car, "taxi");
+/// models.insert(van, "ambulance");
+/// assert_eq!(models.iter().count(), 2);
 /// assert_eq!(models.get(car), Some(&"taxi"));
 /// ```
 #[derive(Clone, Debug)]
@@ -46,6 +48,17 @@ pub struct EntityMap<V> {
 }
 
 impl<V> EntityMap<V> {
+    /// An empty map.
+    pub fn new() -> Self {
+        Self { by_index: Vec::new(), others: IdMap::default() }
+    }
+
+    /// Every entity with its value, in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (EntityId, &V)> {
+        let listed = self.by_index.iter().flatten().map(|(entity, value)| (*entity, value));
+        listed.chain(self.others.iter().map(|(entity, value)| (*entity, value)))
+    }
+
     /// The entity's value.
     #[inline]
     pub fn get(&self, entity: EntityId) -> Option<&V> {
@@ -90,6 +103,6 @@ impl<V> EntityMap<V> {
 
 impl<V> Default for EntityMap<V> {
     fn default() -> Self {
-        Self { by_index: Vec::new(), others: IdMap::default() }
+        Self::new()
     }
 }

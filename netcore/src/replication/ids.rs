@@ -30,17 +30,15 @@ impl EntityId {
         self.0.get()
     }
 
-    /// A small number that no other living entity of a single server has.
-    ///
-    /// Entities of a mesh may share it. An [`EntityMap`](super::EntityMap) is right for both.
+    /// The handle under which it was spawned. Entities of a mesh may share it.
     #[inline]
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         (self.0.get() & ((1 << HANDLE_BITS) - 1)) as usize
     }
 
     /// Whether this is a client's own id for a spawn that it predicted.
     ///
-    /// Such an id means nothing to the server or to other clients, and its index is not unique.
+    /// Such an id means nothing to the server or to other clients.
     pub const fn is_local(self) -> bool {
         (self.0.get() >> HANDLE_BITS) as u32 & Self::LOCAL_GENERATION == Self::LOCAL_GENERATION
     }
@@ -182,5 +180,11 @@ impl RoomId {
     /// The room's number.
     pub const fn get(self) -> u32 {
         self.0
+    }
+}
+
+impl fmt::Display for RoomId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "room {}", self.0)
     }
 }

@@ -146,6 +146,7 @@ fn a_short_absence_of_the_directory_goes_unnoticed_and_a_long_one_pauses_the_wor
             .max()
     };
     let before = steps(&rig).unwrap();
+    assert_eq!(rig.hosts[0].worker.stats().directory_failures, 0);
     rig.wiring.board().isolated.extend([0, 1, FIRST_GATEWAY]);
     rig.run(ms(1200));
     rig.heal();
@@ -157,6 +158,7 @@ fn a_short_absence_of_the_directory_goes_unnoticed_and_a_long_one_pauses_the_wor
     let paused = steps(&rig);
     rig.run(secs(12));
     assert_eq!((steps(&rig), rig.hosts[0].worker.state()), (paused, NodeState::Suspended));
+    assert!(rig.hosts[0].worker.stats().directory_failures > 0);
     // This directory has ended every lease meanwhile, so all comes from the checkpoints.
     rig.heal();
     rig.until(secs(4), |rig| are_all_simulated(rig, &cars) && rig.gates[0].gateway.is_whole());

@@ -135,7 +135,7 @@ fn an_entity_despawned_while_hidden_leaves_nothing_and_is_no_news_to_a_stranger(
 
     // The next entity under its handle inherits nothing.
     let heir = spawn_at(&mut rig.server, CAR, 0.0);
-    assert!(heir.index() == car.index() && heir != car);
+    assert!(handle(heir) == handle(car) && heir != car);
     rig.run_until(|rig| rig.clients.iter().all(|client| client.is_spawned(heir)));
 }
 

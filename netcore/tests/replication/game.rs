@@ -98,3 +98,8 @@ pub(crate) fn circling(number: usize, tick: u32) -> Pose {
     let [x, z] = [number % 71, number / 71].map(|place| place as f32 * 20.0);
     Pose::with_yaw([x + 20.0 * angle.cos(), 0.0, z + 20.0 * angle.sin()], angle.to_degrees())
 }
+
+/// What names an entity in the stream.
+pub(crate) fn handle(entity: EntityId) -> u64 {
+    entity.to_bits() % (1 << 20)
+}

@@ -82,7 +82,7 @@ fn a_placed_object_binds_by_its_number_and_is_free_before_it_binds_again() {
 
     rig.server.despawn(door).unwrap();
     let (heir, placement) = (rig.server.bind(CAR, room, u64::MAX).unwrap(), Some(u64::MAX));
-    assert!(heir.index() < door.index());
+    assert!(handle(heir) < handle(door));
     rig.settle();
     let expected = [
         ClientEvent::Spawned { entity: door, prefab: CAR, placement },

@@ -344,3 +344,13 @@ fn a_client_that_restarts_at_the_same_address_gets_a_new_connection() {
         assert_eq!(rig.server.log, [ended, Seen::ClientConnected(new), Seen::Note(new.into(), 1)]);
     }
 }
+
+#[test]
+fn a_public_key_is_read_back_from_its_text_and_from_nothing_else() {
+    let key = ServerKey::generate(Seed::insecure(1)).public_key();
+    let text = key.to_string();
+    assert_eq!([text.parse(), text.to_uppercase().parse()], [Ok(key); 2]);
+    for wrong in [&text[1..], &format!("{text}0"), &format!("+{}", &text[1..]), &"é".repeat(32), ""] {
+        assert!(wrong.parse::<netcore::connection::PublicKey>().is_err(), "{wrong}");
+    }
+}

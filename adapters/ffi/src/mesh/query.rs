@@ -56,6 +56,8 @@ pub struct NcNodeInfo {
     pub late_ticks: u64,
     /// Connections to other nodes that have ended.
     pub lost_links: u64,
+    /// Requests that the directory failed or left unanswered.
+    pub directory_failures: u64,
 }
 
 tagged_structs!(NcNodeInfo;);
@@ -132,6 +134,7 @@ pub unsafe extern "C" fn nc_mesh_info(
             stale_messages: stats.stale_messages,
             dropped_messages: stats.dropped_messages,
             late_ticks: stats.late_ticks,
+            directory_failures: stats.directory_failures,
             lost_links: stats.lost_links,
         };
         write_tagged(info, out, size)

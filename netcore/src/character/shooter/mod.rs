@@ -8,6 +8,17 @@
 //! | [`Effects`] | nobody: each client plays them | when their display gets there |
 //! | [`Ragdoll`] | each client's own physics | from the same blow |
 //! | [`Spectator`] | the server, and ahead of it the owner | never |
+//!
+//! ```
+//! use netcore::character::shooter::{Abilities, Ability};
+//!
+//! // A rifle that takes 6 ticks, and a rocket that takes 20 and then cools down for 60.
+//! const WEAPONS: [Ability; 2] = [Ability::timed(6, 0), Ability::timed(20, 60)];
+//!
+//! let mut abilities = Abilities::default();
+//! assert_eq!(abilities.advance(&WEAPONS, [false, true]).began, Some(1));
+//! assert_eq!(abilities.advance(&WEAPONS, [true, false]).began, None);
+//! ```
 
 mod abilities;
 mod effects;

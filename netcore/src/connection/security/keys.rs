@@ -1,4 +1,5 @@
 use std::fmt;
+use std::str::FromStr;
 
 use super::{Entropy, Seed, noise};
 
@@ -55,3 +56,24 @@ impl fmt::Display for PublicKey {
         self.0.iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
     }
 }
+
+/// Reads what [`Display`](fmt::Display) writes, as a settings file or a server list would hold it.
+impl FromStr for PublicKey {
+    type Err = ParseKeyError;
+
+    fn from_str(text: &str) -> Result<Self, ParseKeyError> {
+        let mut digits = text.chars().map(|digit| digit.to_digit(16));
+        let mut bytes = [0; 32];
+        for byte in &mut bytes {
+            let (high, low) = digits.next().flatten().zip(digits.next().flatten()).ok_or(ParseKeyError)?;
+            *byte = (high << 4 | low) as u8;
+        }
+        digits.next().is_none().then_some(Self(bytes)).ok_or(ParseKeyError)
+    }
+}
+
+/// The text is not a [`PublicKey`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("a public key is 64 hexadecimal digits")]
+#[non_exhaustive]
+pub struct ParseKeyError;

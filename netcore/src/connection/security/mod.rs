@@ -6,7 +6,7 @@ mod protection;
 mod seed;
 mod ticket;
 
-pub use keys::{PublicKey, ServerKey};
+pub use keys::{ParseKeyError, PublicKey, ServerKey};
 pub(crate) use protection::Protection;
 pub(super) use protection::{MAX_SEAL_BYTES, SEALED};
 pub(crate) use seed::Entropy;

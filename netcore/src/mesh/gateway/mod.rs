@@ -163,7 +163,7 @@ impl Gateway {
 
     /// What it has done so far.
     pub fn stats(&self) -> MeshStats {
-        MeshStats { late_ticks: self.node.late_ticks, ..self.mirror.stats }
+        self.node.complete(self.mirror.stats)
     }
 
     fn note_ended_links(&mut self) {

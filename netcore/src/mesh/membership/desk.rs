@@ -35,6 +35,7 @@ pub(in crate::mesh) struct Desk {
     /// For the small requests, which must be tried several times within a lease.
     timeout: Duration,
     pub(in crate::mesh) now: Instant,
+    pub(in crate::mesh) failures: u64,
 }
 
 impl Desk {
@@ -45,6 +46,7 @@ impl Desk {
             last_token: 0,
             timeout: lease / 4,
             now: Instant::ZERO,
+            failures: 0,
         }
     }
 
@@ -84,6 +86,7 @@ impl Desk {
         match std::mem::take(slot) {
             Slot::Answered(reply) => {
                 if let Reply::Failed(reason) = &reply {
+                    self.failures += 1;
                     tracing::warn!(?errand, reason, "a request to the directory failed");
                 }
                 return Some(reply);

@@ -52,6 +52,12 @@ impl Worker {
         (0..world.handles()).filter_map(|handle| world.own_id_at(handle))
     }
 
+    /// The read-only copies that it has of other workers' entities.
+    pub fn ghosts(&self) -> impl Iterator<Item = EntityId> {
+        let world = &self.mirror.world;
+        world.entities().filter(|&entity| !world.is_own(entity))
+    }
+
     /// Who and where an entity or a ghost is. Its container is that of the last tick's end.
     pub fn identity(&self, entity: EntityId) -> Option<Identity> {
         let handle = self.mirror.world.handle_of(entity)?;

@@ -161,7 +161,8 @@ impl Worker {
 
     /// Ends the tick: tells the other nodes of it, hands over what has left, and saves if it is time.
     ///
-    /// `save` is asked for the private data of each entity that is handed over or saved.
+    /// `save` is asked for the private data of each entity that is handed over or saved. A chunk
+    /// that [`PrivateData::put`] refuses is left out, and the entity goes without it.
     pub fn send(&mut self, mut save: impl FnMut(EntityId, &mut PrivateData)) {
         let Some((tick, own)) = self.term.open_tick.take().zip(self.id()) else { return };
         self.board_cabins();
@@ -193,7 +194,7 @@ impl Worker {
 
     /// What it has done so far.
     pub fn stats(&self) -> MeshStats {
-        MeshStats { late_ticks: self.node.late_ticks, ..self.mirror.stats }
+        self.node.complete(self.mirror.stats)
     }
 
     fn is_acting(&self) -> bool {

@@ -241,9 +241,10 @@ impl<T: Encode + for<'a> Decode<'a>> Field for Vec<T> {
     }
 }
 
-/// Replicates any type that has a [wire format](crate::wire) as one field: `#[replicated(encoded)]`.
+/// What the derive calls for a `#[replicated(encoded)]` field, which travels in its wire format.
 ///
 /// Where the field is hidden, it reads as the type's default.
+#[doc(hidden)]
 pub mod encoded {
     use super::{
         Decode, Encode, FieldKind, FieldOptions, FieldReader, FieldWriter, Schema, SchemaError,

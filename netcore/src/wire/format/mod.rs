@@ -1,4 +1,18 @@
 //! Wire formats that are described at run time, for bindings to other languages.
+//!
+//! ```
+//! use netcore::wire::Encode;
+//! use netcore::wire::format::{Format, IntegerCodec, IntegerType};
+//!
+//! #[derive(netcore::Wire)]
+//! struct Score {
+//!     #[wire(varint)]
+//!     points: u32,
+//! }
+//!
+//! let points = Format::Integer(IntegerType::U32, IntegerCodec::Varint);
+//! assert_eq!(Format::Struct(vec![("points".into(), points)]).layout(), Score::LAYOUT);
+//! ```
 
 mod number;
 mod transfer;
@@ -12,20 +26,6 @@ use super::{Angle16, DEFAULT_MAX_LEN, Encode, Half3, Layout, MaxLen, PackedRotat
 ///
 /// It has the [`layout`](Self::layout) and the bytes of the Rust type that it describes, so the
 /// two can talk. Each variant names the [`Item`] that it is written from and read into.
-///
-/// ```
-/// use netcore::wire::Encode;
-/// use netcore::wire::format::{Format, IntegerCodec, IntegerType};
-///
-/// #[derive(netcore::Wire)]
-/// struct Score {
-///     #[wire(varint)]
-///     points: u32,
-/// }
-///
-/// let points = Format::Integer(IntegerType::U32, IntegerCodec::Varint);
-/// assert_eq!(Format::Struct(vec![("points".into(), points)]).layout(), Score::LAYOUT);
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Format {
