@@ -1,4 +1,4 @@
-//! Checks that the fuzz targets share. Run a target with `cargo +nightly fuzz run NAME`.
+//! Checks that the fuzz targets share. Run a target with `.ci/fuzz long NAME`.
 
 pub mod pair;
 pub mod peer;
