@@ -1,6 +1,7 @@
-//! A non-blocking UDP socket for the adapters whose back end handles one datagram at a time.
+//! What netcore's adapters have in common: finding addresses, saying why a socket could not be
+//! opened, and a plain UDP socket.
 //!
-//! A game has no need of this crate: the laminar and naia adapters re-export its error type.
+//! A game has no need of this crate: each adapter re-exports its error type.
 //!
 //! ```
 //! use netcore_plain_socket::PlainSocket;
@@ -18,141 +19,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-use std::fmt::Debug;
-use std::io::{self, ErrorKind};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+mod addresses;
+mod error;
+mod plain;
 
-use socket2::{Domain, Socket, Type};
-
-/// What to ask for in each direction. Linux trims the first, and the BSDs refuse what is too much.
-const BUFFER_BYTES: [usize; 3] = [4 << 20, 1 << 20, 256 << 10];
-/// A flood of errors must not hold the game's frame up.
-const MAX_ERRORS_PER_RECEIVE: usize = 1024;
-/// How Windows reports a datagram that is longer than the buffer.
-const WSAEMSGSIZE: i32 = 10040;
-
-/// Why a socket could not be opened. Each message is one complete line.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SocketError {
-    /// The text is not an address and port, or the name has no address.
-    #[error("cannot resolve {0}: {1}")]
-    Unresolved(String, io::Error),
-    /// Another socket has this port.
-    #[error("cannot bind {0}: the port is already in use")]
-    PortInUse(SocketAddr),
-    /// The system refused the socket for another reason.
-    #[error("cannot bind {0}: {1}")]
-    Bind(SocketAddr, io::Error),
-    /// A client cannot send to this address, for this reason.
-    #[error("cannot connect to {0}: {1}")]
-    Unusable(SocketAddr, &'static str),
-}
-
-/// A UDP socket that never blocks and outlives its peers' errors.
-#[derive(Debug)]
-pub struct PlainSocket {
-    handle: UdpSocket,
-    local_address: SocketAddr,
-}
-
-impl PlainSocket {
-    /// Opens a server's socket. Of a name's addresses it takes the first IPv4 one, if there is any.
-    pub fn listen(address: impl ToSocketAddrs + Debug) -> Result<Self, SocketError> {
-        Self::open(resolve(address, true)?)
-    }
-
-    /// Opens a client's socket, on `local` if given, and returns it with the server's address.
-    ///
-    /// A client of a server on this machine stays on loopback.
-    pub fn toward(
-        server: impl ToSocketAddrs + Debug,
-        local: Option<SocketAddr>,
-    ) -> Result<(Self, SocketAddr), SocketError> {
-        let mut server = resolve(server, local.is_none_or(|local| local.is_ipv4()))?;
-        let (loopback, any): (IpAddr, IpAddr) = match server {
-            SocketAddr::V4(_) => (Ipv4Addr::LOCALHOST.into(), Ipv4Addr::UNSPECIFIED.into()),
-            SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST.into(), Ipv6Addr::UNSPECIFIED.into()),
-        };
-        if server.ip() == any {
-            server.set_ip(loopback);
-        }
-        let local_ip = if server.ip().is_loopback() { loopback } else { any };
-        let local = local.unwrap_or(SocketAddr::new(local_ip, 0));
-        if server.port() == 0 {
-            return Err(SocketError::Unusable(server, "no server can have port 0"));
-        }
-        if local.is_ipv4() != server.is_ipv4() {
-            let reason = "the client's own address is of the other IP version";
-            return Err(SocketError::Unusable(server, reason));
-        }
-        Ok((Self::open(local)?, server))
-    }
-
-    /// The address that it is bound to.
-    pub fn local_addr(&self) -> SocketAddr {
-        self.local_address
-    }
-
-    /// The next datagram and its sender. One that fills `buffer` may be cut short, and is skipped.
-    pub fn receive<'a>(&self, buffer: &'a mut [u8]) -> io::Result<Option<(&'a [u8], SocketAddr)>> {
-        for _ in 0..MAX_ERRORS_PER_RECEIVE {
-            match self.handle.recv_from(buffer) {
-                Ok((length, from)) if length < buffer.len() => {
-                    return Ok(Some((&buffer[..length], from)));
-                }
-                Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                Err(error) if !concerns_one_datagram(&error) => return Err(error),
-                Ok(_) | Err(_) => {}
-            }
-        }
-        Ok(None)
-    }
-
-    /// Sends a datagram at once, and returns whether the system took it.
-    pub fn send(&self, to: SocketAddr, datagram: &[u8]) -> bool {
-        let sent = self.handle.send_to(datagram, to);
-        sent.inspect_err(|error| tracing::trace!(%to, %error, "a datagram was not sent")).is_ok()
-    }
-
-    fn open(address: SocketAddr) -> Result<Self, SocketError> {
-        Self::try_open(address).map_err(|cause| match cause.kind() {
-            ErrorKind::AddrInUse => SocketError::PortInUse(address),
-            _ => SocketError::Bind(address, cause),
-        })
-    }
-
-    fn try_open(address: SocketAddr) -> io::Result<Self> {
-        let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
-        socket.set_nonblocking(true)?;
-        if address.is_ipv6() {
-            socket.set_only_v6(true)?;
-        }
-        for resize in [Socket::set_recv_buffer_size, Socket::set_send_buffer_size] {
-            if !BUFFER_BYTES.into_iter().any(|bytes| resize(&socket, bytes).is_ok()) {
-                tracing::debug!(%address, "the socket keeps the system's buffer size");
-            }
-        }
-        socket.bind(&address.into())?;
-        let handle = UdpSocket::from(socket);
-        Ok(Self { local_address: handle.local_addr()?, handle })
-    }
-}
-
-/// Windows tells the next read that an earlier datagram found nobody.
-fn concerns_one_datagram(error: &io::Error) -> bool {
-    use ErrorKind::*;
-    matches!(
-        error.kind(),
-        Interrupted | ConnectionReset | ConnectionRefused | HostUnreachable | NetworkUnreachable
-    ) || (cfg!(windows) && error.raw_os_error() == Some(WSAEMSGSIZE))
-}
-
-fn resolve(name: impl ToSocketAddrs + Debug, prefer_ipv4: bool) -> Result<SocketAddr, SocketError> {
-    name.to_socket_addrs()
-        .and_then(|addresses| {
-            let best = addresses.min_by_key(|address| address.is_ipv4() != prefer_ipv4);
-            best.ok_or_else(|| io::Error::new(ErrorKind::NotFound, "it has no address"))
-        })
-        .map_err(|cause| SocketError::Unresolved(format!("{name:?}"), cause))
-}
+pub use addresses::{bind_first, check_route, local_toward, reachable, resolve};
+pub use error::SocketError;
+pub use plain::PlainSocket;

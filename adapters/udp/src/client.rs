@@ -1,14 +1,15 @@
 //! The client's end, which finds out which of the server's addresses answers.
 
 use std::fmt::{self, Debug};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
+use netcore_plain_socket::{SocketError, check_route, local_toward, reachable, resolve};
 
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Route};
-use crate::socket::{Socket, resolve};
+use crate::socket::Socket;
 use crate::{UdpConfig, UdpCounters, UdpError};
 
 const RECEIVE_SLOTS: usize = 8;
@@ -40,6 +41,7 @@ impl UdpClient {
         address: impl ToSocketAddrs + Debug,
         config: UdpConfig,
     ) -> Result<Self, UdpError> {
+        config.check()?;
         let (mut candidates, mut first_error) = (Vec::<Candidate>::new(), None);
         for server in resolve(address)?.into_iter().map(reachable) {
             let alike = candidates
@@ -56,7 +58,7 @@ impl UdpClient {
             }
         }
         if let Some(error) = first_error.filter(|_| candidates.is_empty()) {
-            return Err(error);
+            return Err(error.into());
         }
         let inbox = Inbox::new(RECEIVE_SLOTS, config.max_datagram_bytes);
         Ok(Self {
@@ -153,42 +155,10 @@ struct Candidate {
 }
 
 impl Candidate {
-    fn open(server: SocketAddr, config: UdpConfig) -> Result<Self, UdpError> {
-        let local =
-            config.client_address.unwrap_or_else(|| SocketAddr::new(local_ip_for(server.ip()), 0));
-        if server.port() == 0 {
-            return Err(UdpError::Unusable {
-                address: server,
-                reason: "no server can have port 0",
-            });
-        }
-        if local.is_ipv4() != server.is_ipv4() {
-            let reason = "the client's own address is of the other IP version";
-            return Err(UdpError::Unusable { address: server, reason });
-        }
+    fn open(server: SocketAddr, config: UdpConfig) -> Result<Self, SocketError> {
+        let local = config.client_address.unwrap_or(local_toward(server));
+        check_route(local, server)?;
         let socket = Socket::open(local, &config)?;
         Ok(Self { server, outbox: Outbox::new(&socket, config), socket })
     }
-}
-
-/// A client of a server on this machine stays off the network, and so wakes no firewall.
-fn local_ip_for(server: IpAddr) -> IpAddr {
-    match (server, server.is_loopback()) {
-        (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
-        (IpAddr::V4(_), false) => Ipv4Addr::UNSPECIFIED.into(),
-        (IpAddr::V6(_), true) => Ipv6Addr::LOCALHOST.into(),
-        (IpAddr::V6(_), false) => Ipv6Addr::UNSPECIFIED.into(),
-    }
-}
-
-/// A server that listens on every address reports `0.0.0.0` or `[::]`, which here means this machine.
-fn reachable(mut server: SocketAddr) -> SocketAddr {
-    if server.ip().is_unspecified() {
-        server.set_ip(if server.is_ipv4() {
-            Ipv4Addr::LOCALHOST.into()
-        } else {
-            Ipv6Addr::LOCALHOST.into()
-        });
-    }
-    server
 }

@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use netcore::transport::Description;
 
+use crate::UdpError;
+
 /// From the least that the core needs to the most that UDP over IPv4 carries.
 pub(crate) const DATAGRAM_BYTES: RangeInclusive<usize> = 380..=65_507;
 
@@ -84,6 +86,11 @@ impl UdpConfig {
     /// The local address that a client sends from. By default the system picks it.
     pub const fn with_client_address(self, address: SocketAddr) -> Self {
         Self { client_address: Some(address), ..self }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), UdpError> {
+        let bytes = self.max_datagram_bytes;
+        DATAGRAM_BYTES.contains(&bytes).then_some(()).ok_or(UdpError::DatagramSize(bytes))
     }
 
     pub(crate) const fn description(&self) -> Description {

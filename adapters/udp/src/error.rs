@@ -1,7 +1,6 @@
 //! Why a transport could not be made.
 
-use std::io;
-use std::net::SocketAddr;
+use netcore_plain_socket::SocketError;
 
 use crate::config::DATAGRAM_BYTES;
 
@@ -9,33 +8,9 @@ use crate::config::DATAGRAM_BYTES;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum UdpError {
-    /// The text is not an address and port, or the name has no address.
-    #[error("cannot resolve {name}: {cause}")]
-    Unresolved {
-        /// What was asked for.
-        name: String,
-        /// The resolver's answer.
-        cause: io::Error,
-    },
-    /// Another socket has this port.
-    #[error("cannot bind {0}: the port is already in use")]
-    PortInUse(SocketAddr),
-    /// The system refused the socket for another reason.
-    #[error("cannot bind {address}: {cause}")]
-    Bind {
-        /// The local address.
-        address: SocketAddr,
-        /// The system's answer.
-        cause: io::Error,
-    },
-    /// A client cannot send to this address.
-    #[error("cannot connect to {address}: {reason}")]
-    Unusable {
-        /// The server's address.
-        address: SocketAddr,
-        /// What is wrong with it.
-        reason: &'static str,
-    },
+    /// The address is unusable, or the system refused the socket.
+    #[error(transparent)]
+    Socket(#[from] SocketError),
     /// The configured datagram size is out of range.
     #[error("a datagram size of {0} bytes is outside {min} to {max}", min = DATAGRAM_BYTES.start(), max = DATAGRAM_BYTES.end())]
     DatagramSize(usize),

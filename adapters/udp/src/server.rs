@@ -6,11 +6,12 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
+use netcore_plain_socket::bind_first;
 
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Route};
 use crate::reply_sources::ReplySources;
-use crate::socket::{Socket, resolve, unmapped};
+use crate::socket::{Socket, unmapped};
 use crate::{UdpConfig, UdpCounters, UdpError};
 
 const RECEIVE_SLOTS: usize = 32;
@@ -43,15 +44,8 @@ impl UdpServer {
         address: impl ToSocketAddrs + Debug,
         config: UdpConfig,
     ) -> Result<Self, UdpError> {
-        let addresses = resolve(address)?;
-        let mut opened = Socket::open(addresses[0], &config);
-        for &address in &addresses[1..] {
-            // A port in use is no reason to move on: two servers would then share one name.
-            if matches!(opened, Err(UdpError::Bind { .. })) {
-                opened = Socket::open(address, &config);
-            }
-        }
-        let socket = opened?;
+        config.check()?;
+        let socket = bind_first(address, |address| Socket::open(address, &config))?;
         Ok(Self {
             inbox: Inbox::new(RECEIVE_SLOTS, config.max_datagram_bytes),
             outbox: Outbox::new(&socket, config),

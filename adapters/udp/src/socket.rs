@@ -1,15 +1,14 @@
-//! Resolves names and opens sockets.
+//! Opens sockets, and sends on them.
 
-use std::fmt::Debug;
 use std::io;
-use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{SocketAddr, UdpSocket};
 
+use netcore_plain_socket::SocketError;
 use quinn_udp::{Transmit, UdpSocketState};
 use socket2::{Domain, Protocol, Type};
 
-use crate::config::DATAGRAM_BYTES;
+use crate::UdpConfig;
 use crate::outbox::{Block, BlockSink};
-use crate::{UdpConfig, UdpError};
 
 /// A non-blocking socket, set up for batched calls.
 #[derive(Debug)]
@@ -20,14 +19,8 @@ pub(crate) struct Socket {
 }
 
 impl Socket {
-    pub(crate) fn open(address: SocketAddr, config: &UdpConfig) -> Result<Self, UdpError> {
-        if !DATAGRAM_BYTES.contains(&config.max_datagram_bytes) {
-            return Err(UdpError::DatagramSize(config.max_datagram_bytes));
-        }
-        Self::bind(address, config).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AddrInUse => UdpError::PortInUse(address),
-            _ => UdpError::Bind { address, cause },
-        })
+    pub(crate) fn open(address: SocketAddr, config: &UdpConfig) -> Result<Self, SocketError> {
+        Self::bind(address, config).map_err(|cause| SocketError::of_binding(address, cause))
     }
 
     fn bind(address: SocketAddr, config: &UdpConfig) -> io::Result<Self> {
@@ -79,16 +72,6 @@ fn ask_for_buffer(wanted_bytes: usize, set: impl Fn(usize) -> io::Result<()>) {
     while bytes > 0 && set(bytes).is_err() {
         bytes /= 2;
     }
-}
-
-/// The addresses of `name`: at least one, in the resolver's order.
-pub(crate) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, UdpError> {
-    let unresolved = |cause| UdpError::Unresolved { name: format!("{name:?}"), cause };
-    let addresses: Vec<_> = name.to_socket_addrs().map_err(unresolved)?.map(unmapped).collect();
-    if addresses.is_empty() {
-        return Err(unresolved(io::Error::new(io::ErrorKind::NotFound, "it has no address")));
-    }
-    Ok(addresses)
 }
 
 /// Turns `::ffff:a.b.c.d`, as a dual-stack socket reports an IPv4 peer, into `a.b.c.d`.

@@ -5,6 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
+use netcore_plain_socket::{local_toward, reachable, resolve};
 use rtc::peer_connection::RTCPeerConnection;
 
 use crate::clock::Clock;
@@ -12,7 +13,7 @@ use crate::inbox::Inbox;
 use crate::sdp::Sdp;
 use crate::session::{DESCRIPTION, Identity, Io, Session, accept_answer};
 use crate::signalling::{Fetch, Fetched};
-use crate::socket::{PACKETS_PER_ROUND, Socket, loopback_like, resolve, unspecified_like};
+use crate::socket::{PACKETS_PER_ROUND, Socket};
 use crate::{WebRtcConfig, WebRtcCounters, WebRtcError};
 
 /// A native client's WebRTC transport. Its only peer is [`Peer::Server`].
@@ -58,11 +59,7 @@ impl WebRtcClient {
         address: impl ToSocketAddrs + Debug,
         config: WebRtcConfig,
     ) -> Result<Self, WebRtcError> {
-        let mut addresses = resolve(address)?;
-        // A server that listens on every address reports one that here means this machine.
-        for address in addresses.iter_mut().filter(|address| address.ip().is_unspecified()) {
-            address.set_ip(loopback_like(address.ip()));
-        }
+        let addresses = resolve(address)?.into_iter().map(reachable).collect();
         let (mut client, offer) = Self::offer(config)?;
         if let Stage::Offered { fetch, .. } = &mut client.stage {
             *fetch = Some(Fetch::new(addresses, offer));
@@ -133,10 +130,7 @@ impl WebRtcClient {
 
     fn start_session(&mut self, answer: &str) -> Result<(), WebRtcError> {
         let (answer, server) = Sdp::parse_answer(answer).map_err(WebRtcError::Description)?;
-        // A client of a server on this machine stays off the network, and so wakes no firewall.
-        let own_ip = if server.ip().is_loopback() { loopback_like } else { unspecified_like };
-        let socket =
-            Socket::open(self.config.client_address.unwrap_or((own_ip(server.ip()), 0).into()))?;
+        let socket = Socket::open(self.config.client_address.unwrap_or(local_toward(server)))?;
         let Stage::Offered { mut connection, .. } =
             std::mem::replace(&mut self.stage, Stage::Failed)
         else {

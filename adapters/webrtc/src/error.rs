@@ -1,32 +1,16 @@
 //! Why a transport or a connection could not be made.
 
 use std::fmt::Display;
-use std::io;
-use std::net::SocketAddr;
+
+use netcore_plain_socket::SocketError;
 
 /// Why a WebRTC transport or connection could not be made. Each message is one complete line.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum WebRtcError {
-    /// The text is not an address and port, or the name has no address.
-    #[error("cannot resolve {name}: {cause}")]
-    Unresolved {
-        /// What was asked for.
-        name: String,
-        /// The resolver's answer.
-        cause: io::Error,
-    },
-    /// Another socket has this UDP or TCP port.
-    #[error("cannot bind {0}: the port is already in use")]
-    PortInUse(SocketAddr),
-    /// The system refused the socket for another reason.
-    #[error("cannot bind {address}: {cause}")]
-    Bind {
-        /// The local address.
-        address: SocketAddr,
-        /// The system's answer.
-        cause: io::Error,
-    },
+    /// The address is unusable, or the system refused the socket.
+    #[error(transparent)]
+    Socket(#[from] SocketError),
     /// The server has no single address to name in its answer.
     #[error("the server has no address to give to clients: set one with `with_public_address`")]
     NoPublicAddress,
@@ -56,13 +40,6 @@ pub enum WebRtcError {
 }
 
 impl WebRtcError {
-    pub(crate) fn bind(address: SocketAddr, cause: io::Error) -> Self {
-        match cause.kind() {
-            io::ErrorKind::AddrInUse => Self::PortInUse(address),
-            _ => Self::Bind { address, cause },
-        }
-    }
-
     pub(crate) fn backend(cause: impl Display) -> Self {
         Self::Backend(cause.to_string())
     }

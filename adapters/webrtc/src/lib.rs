@@ -102,4 +102,5 @@ pub use client::WebRtcClient;
 pub use config::{Signalling, WebRtcConfig};
 pub use counters::WebRtcCounters;
 pub use error::WebRtcError;
+pub use netcore_plain_socket::SocketError;
 pub use server::WebRtcServer;

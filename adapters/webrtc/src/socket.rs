@@ -1,15 +1,13 @@
-//! Resolves names, and moves the UDP packets beneath the data channels.
+//! Moves the UDP packets beneath the data channels.
 
-use std::fmt::Debug;
 use std::io::{self, ErrorKind, IoSliceMut};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::ops::Range;
 
 use bytes::BytesMut;
+use netcore_plain_socket::SocketError;
 use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
 use socket2::{Domain, Type};
-
-use crate::WebRtcError;
 
 /// The most that one `receive` reads in search of a datagram, so that a flood cannot hold it.
 pub(crate) const PACKETS_PER_ROUND: usize = 4096;
@@ -36,8 +34,8 @@ pub(crate) struct Socket {
 }
 
 impl Socket {
-    pub(crate) fn open(address: SocketAddr) -> Result<Self, WebRtcError> {
-        Self::bind(address).map_err(|cause| WebRtcError::bind(address, cause))
+    pub(crate) fn open(address: SocketAddr) -> Result<Self, SocketError> {
+        Self::bind(address).map_err(|cause| SocketError::of_binding(address, cause))
     }
 
     fn bind(address: SocketAddr) -> io::Result<Self> {
@@ -108,21 +106,4 @@ pub(crate) fn new_socket(address: SocketAddr, kind: Type) -> io::Result<socket2:
     }
     socket.set_nonblocking(true)?;
     Ok(socket)
-}
-
-/// The addresses of `name`: at least one, in the resolver's order.
-pub(crate) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, WebRtcError> {
-    let found = name.to_socket_addrs().map(Vec::from_iter).and_then(|addresses| {
-        let none = || io::Error::new(ErrorKind::NotFound, "it has no address");
-        Some(addresses).filter(|addresses| !addresses.is_empty()).ok_or_else(none)
-    });
-    found.map_err(|cause| WebRtcError::Unresolved { name: format!("{name:?}"), cause })
-}
-
-pub(crate) fn loopback_like(ip: IpAddr) -> IpAddr {
-    if ip.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() }
-}
-
-pub(crate) fn unspecified_like(ip: IpAddr) -> IpAddr {
-    if ip.is_ipv4() { Ipv4Addr::UNSPECIFIED.into() } else { Ipv6Addr::UNSPECIFIED.into() }
 }

@@ -40,5 +40,5 @@ mod transports;
 pub use config::WebSocketConfig;
 pub use error::WebSocketError;
 pub use framing::WebSocketFraming;
-pub use netcore_tcp::{TcpConfig, TcpError};
+pub use netcore_tcp::{SocketError, TcpConfig, TcpError};
 pub use transports::{WebSocketClient, WebSocketServer};

@@ -51,7 +51,7 @@ fn a_ghost_cannot_be_changed() {
     let car = rig.spawn(0, CAR, at(95.0, 50.0), [0.0; 2]);
     rig.run(ms(200));
     let (east, read_only) = (&mut rig.hosts[1].worker, ReplicationError::ReadOnly(car));
-    assert!(!east.is_authority(car));
+    assert!(!east.is_authority(car) && east.ghosts().eq([car]));
     assert_eq!(
         [east.set_bot(car, true), east.emit(car, &Honk(1))],
         [read_only; 2].map(|error| Err(error.into()))

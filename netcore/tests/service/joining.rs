@@ -350,7 +350,8 @@ fn a_public_key_is_read_back_from_its_text_and_from_nothing_else() {
     let key = ServerKey::generate(Seed::insecure(1)).public_key();
     let text = key.to_string();
     assert_eq!([text.parse(), text.to_uppercase().parse()], [Ok(key); 2]);
-    for wrong in [&text[1..], &format!("{text}0"), &format!("+{}", &text[1..]), &"é".repeat(32), ""] {
+    for wrong in [&text[1..], &format!("{text}0"), &format!("+{}", &text[1..]), &"é".repeat(32), ""]
+    {
         assert!(wrong.parse::<netcore::connection::PublicKey>().is_err(), "{wrong}");
     }
 }

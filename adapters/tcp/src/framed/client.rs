@@ -6,10 +6,11 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
+use netcore_plain_socket::resolve;
 
 use super::connection::{Connection, Intake, MAX_READS_PER_FRAME};
 use super::dialer::Dialer;
-use super::{Framer, socket};
+use super::Framer;
 use crate::{TcpConfig, TcpError};
 
 /// What an early datagram costs beyond its content, so that empty ones fill the queue too.
@@ -48,10 +49,7 @@ impl FramedClient {
         framer: Framer,
     ) -> Result<Self, TcpError> {
         config.check()?;
-        let addresses = socket::resolve(address)?;
-        if let Some(&address) = addresses.iter().find(|address| address.port() == 0) {
-            return Err(TcpError::PortZero(address));
-        }
+        let addresses = resolve(address)?;
         Ok(Self {
             phase: Phase::Dialling(Dialer::new(addresses, config.client_address)?),
             opening: Some(Opening::default()),

@@ -7,10 +7,10 @@ use std::time::Duration;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 use netcore::Instant;
+use netcore_plain_socket::{SocketError, check_route};
 use socket2::Socket;
 
 use super::socket;
-use crate::TcpError;
 
 /// How long a silent address keeps the next one waiting. It covers one lost first segment.
 const TURN: Duration = Duration::from_secs(2);
@@ -25,13 +25,13 @@ impl Dialer {
     pub(super) fn new(
         mut addresses: Vec<SocketAddr>,
         from: Option<SocketAddr>,
-    ) -> Result<Self, TcpError> {
-        addresses.retain(|to| from.is_none_or(|from| from.is_ipv4() == to.is_ipv4()));
-        let claim = |address| {
-            let other_version = || io::Error::other("the server is of the other IP version");
-            let bound = if addresses.is_empty() { Err(other_version()) } else { bind(address) };
-            bound.map_err(|cause| TcpError::ClientAddress { address, cause })
-        };
+    ) -> Result<Self, SocketError> {
+        let check = |&to: &SocketAddr| check_route(from.unwrap_or(to), to);
+        if !addresses.iter().any(|to| check(to).is_ok()) {
+            addresses.iter().try_for_each(check)?;
+        }
+        addresses.retain(|to| check(to).is_ok());
+        let claim = |from| bind(from).map_err(|cause| SocketError::of_binding(from, cause));
         let bound = from.map(claim).transpose()?;
         let mut untried = addresses.into_iter();
         let first = untried.next().ok_or(ErrorKind::NotFound.into());

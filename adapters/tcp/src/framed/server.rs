@@ -10,6 +10,7 @@ use mio::net::{TcpListener, TcpStream};
 use mio::{Events, Interest, Poll, Token};
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
+use netcore_plain_socket::{SocketError, bind_first};
 
 use super::connection::{Connection, Intake, MAX_READS_PER_FRAME};
 use super::roster::Roster;
@@ -55,15 +56,8 @@ impl FramedServer {
         framer: Framer,
     ) -> Result<Self, TcpError> {
         config.check()?;
-        let addresses = socket::resolve(address)?;
-        let mut opened = Self::listen(addresses[0], &config);
-        for &address in &addresses[1..] {
-            // A port in use is no reason to move on: two servers would then share one name.
-            if let Err(TcpError::Listen { .. }) = opened {
-                opened = Self::listen(address, &config);
-            }
-        }
-        let (local_address, listener, poll) = opened?;
+        let (local_address, listener, poll) =
+            bind_first(address, |address| Self::listen(address, &config))?;
         Ok(Self {
             listener,
             local_address,
@@ -97,16 +91,13 @@ impl FramedServer {
     fn listen(
         address: SocketAddr,
         config: &TcpConfig,
-    ) -> Result<(SocketAddr, TcpListener, Poll), TcpError> {
+    ) -> Result<(SocketAddr, TcpListener, Poll), SocketError> {
         let opened = socket::listen(address, config.dual_stack).and_then(|mut listener| {
             let poll = Poll::new()?;
             poll.registry().register(&mut listener, LISTENER, Interest::READABLE)?;
             Ok((listener.local_addr()?, listener, poll))
         });
-        opened.map_err(|cause| match cause.kind() {
-            ErrorKind::AddrInUse => TcpError::PortInUse(address),
-            _ => TcpError::Listen { address, cause },
-        })
+        opened.map_err(|cause| SocketError::of_binding(address, cause))
     }
 
     fn find_ready(&mut self) -> io::Result<()> {

@@ -1,28 +1,16 @@
-//! Resolves names and sets sockets up.
+//! Sets sockets up.
 
-use std::fmt::Debug;
 use std::io::{self, ErrorKind};
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::SocketAddr;
 
 use mio::net::{TcpListener, TcpStream};
 use socket2::{Domain, Protocol, SockRef, Socket, Type};
-
-use crate::TcpError;
 
 const LISTEN_BACKLOG: i32 = 1024;
 #[cfg(any(target_os = "linux", target_os = "android"))]
 const UNSENT_BYTES: u32 = 16 << 10;
 /// This also bounds what is in flight, so it cannot be as small as the limit on unsent data.
 const SEND_BUFFER_BYTES: usize = 64 << 10;
-
-/// The addresses of `name`: at least one, in the resolver's order.
-pub(super) fn resolve(name: impl ToSocketAddrs + Debug) -> Result<Vec<SocketAddr>, TcpError> {
-    let found = name.to_socket_addrs().map(Vec::from_iter).and_then(|addresses| {
-        let none = || io::Error::new(ErrorKind::NotFound, "it has no address");
-        Some(addresses).filter(|addresses| !addresses.is_empty()).ok_or_else(none)
-    });
-    found.map_err(|cause| TcpError::Unresolved { name: format!("{name:?}"), cause })
-}
 
 pub(super) fn listen(address: SocketAddr, dual_stack: bool) -> io::Result<TcpListener> {
     let socket = bind(address, dual_stack)?;

@@ -115,7 +115,7 @@ fn bad_addresses_and_settings_are_explained() {
         (TcpServer::bind(server.local_addr()).unwrap_err(), "the port is already in use"),
         (TcpClient::connect("127.0.0.1").unwrap_err(), "cannot resolve \"127.0.0.1\""),
         (TcpClient::connect("127.0.0.1:0").unwrap_err(), "no server can have port 0"),
-        (from(server.local_addr()).unwrap_err(), "cannot connect from 127.0.0.1"),
+        (from(server.local_addr()).unwrap_err(), "cannot bind 127.0.0.1"),
         (from("[::1]:0".parse().unwrap()).unwrap_err(), "the other IP version"),
         (bind(config.with_max_datagram_bytes(65_536)), "outside 380 to 65535"),
         (bind(config.with_send_queue_bytes(1)), "must hold a datagram"),

@@ -7,6 +7,7 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
+use netcore_plain_socket::{SocketError, bind_first};
 
 use self::peers::Peers;
 use crate::clock::Clock;
@@ -14,7 +15,7 @@ use crate::inbox::Inbox;
 use crate::sdp::{Sdp, is_unicast};
 use crate::session::{DESCRIPTION, Identity, Io, Session};
 use crate::signalling::Listener;
-use crate::socket::{PACKETS_PER_ROUND, Socket, resolve};
+use crate::socket::{PACKETS_PER_ROUND, Socket};
 use crate::{Signalling, WebRtcConfig, WebRtcCounters, WebRtcError};
 
 /// The system picks a free UDP port, whose number may be taken for TCP.
@@ -53,13 +54,7 @@ impl WebRtcServer {
         if config.public_address.is_some_and(|address| !is_unicast(address.ip())) {
             return Err(WebRtcError::NoPublicAddress);
         }
-        let addresses = resolve(address)?;
-        let first = open(addresses[0], &config);
-        let (socket, listener) =
-            addresses[1..].iter().fold(first, |opened, &next| match opened {
-                Err(WebRtcError::Bind { .. }) => open(next, &config),
-                opened => opened,
-            })?;
+        let (socket, listener) = bind_first(address, |address| open(address, &config))?;
         Ok(Self {
             socket,
             listener,
@@ -243,7 +238,7 @@ fn handle(peer: Peer) -> Option<u64> {
 fn open(
     address: SocketAddr,
     config: &WebRtcConfig,
-) -> Result<(Socket, Option<Listener>), WebRtcError> {
+) -> Result<(Socket, Option<Listener>), SocketError> {
     let picks_port = address.port() == 0 && config.signalling == Signalling::SamePort;
     let mut attempts_left = if picks_port { PORT_ATTEMPTS } else { 1 };
     loop {
@@ -255,7 +250,7 @@ fn open(
         };
         attempts_left -= 1;
         match Listener::bind(signalling_address, config) {
-            Err(WebRtcError::PortInUse(_)) if attempts_left > 0 => {}
+            Err(SocketError::PortInUse(_)) if attempts_left > 0 => {}
             listener => return Ok((socket, Some(listener?))),
         }
     }

@@ -4,6 +4,7 @@ use std::io;
 use std::net::{IpAddr, Shutdown, SocketAddr, TcpListener};
 use std::time::{Duration, Instant};
 
+use netcore_plain_socket::SocketError;
 use socket2::Type;
 
 use super::http::{Refusal, Request, parse_request, write_response};
@@ -50,9 +51,9 @@ enum Phase {
 }
 
 impl Listener {
-    pub(crate) fn bind(address: SocketAddr, config: &WebRtcConfig) -> Result<Self, WebRtcError> {
+    pub(crate) fn bind(address: SocketAddr, config: &WebRtcConfig) -> Result<Self, SocketError> {
         let (local_address, socket) =
-            listen(address).map_err(|cause| WebRtcError::bind(address, cause))?;
+            listen(address).map_err(|cause| SocketError::of_binding(address, cause))?;
         Ok(Self {
             socket,
             exchanges: Vec::new(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use netcore::transport::Peer;
 use netcore_test_support::live_bytes;
-use netcore_webrtc::{Signalling, WebRtcClient, WebRtcError, WebRtcServer};
+use netcore_webrtc::{Signalling, SocketError, WebRtcClient, WebRtcError, WebRtcServer};
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -59,10 +59,12 @@ fn a_port_in_use_for_udp_or_for_tcp_is_named() {
     let (udp, tcp) = (UdpSocket::bind("127.0.0.1:0"), TcpListener::bind("127.0.0.1:0"));
     let (udp, tcp) = (udp.unwrap(), tcp.unwrap());
     let (udp, tcp) = (udp.local_addr().unwrap(), tcp.local_addr().unwrap());
-    assert!(matches!(WebRtcServer::bind(udp), Err(WebRtcError::PortInUse(at)) if at == udp));
+    assert!(
+        matches!(WebRtcServer::bind(udp), Err(WebRtcError::Socket(SocketError::PortInUse(at))) if at == udp)
+    );
     let apart =
         WebRtcServer::bind_with("127.0.0.1:0", config().with_signalling(Signalling::At(tcp)));
-    assert!(matches!(apart, Err(WebRtcError::PortInUse(at)) if at == tcp));
+    assert!(matches!(apart, Err(WebRtcError::Socket(SocketError::PortInUse(at))) if at == tcp));
 }
 
 #[test]

@@ -65,7 +65,8 @@ impl FromStr for PublicKey {
         let mut digits = text.chars().map(|digit| digit.to_digit(16));
         let mut bytes = [0; 32];
         for byte in &mut bytes {
-            let (high, low) = digits.next().flatten().zip(digits.next().flatten()).ok_or(ParseKeyError)?;
+            let (high, low) =
+                digits.next().flatten().zip(digits.next().flatten()).ok_or(ParseKeyError)?;
             *byte = (high << 4 | low) as u8;
         }
         digits.next().is_none().then_some(Self(bytes)).ok_or(ParseKeyError)
