@@ -92,6 +92,7 @@ netcore-udp = "$version"
 [patch.crates-io]
 netcore.path = "../crates/netcore-$version"
 netcore-derive.path = "../crates/netcore-derive-$version"
+netcore-socket.path = "../crates/netcore-socket-$version"
 netcore-udp.path = "../crates/netcore-udp-$version"
 END
 }

@@ -33,7 +33,9 @@ static SAMPLES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     };
     let strings = files.iter().flat_map(|file| file.split('"')).filter_map(unhex);
     let mut samples: Vec<_> = strings
-        .map(|bytes| wire::decode::<Frame<'_>>(&bytes).map_or(bytes.clone(), |it| it.records.into()))
+        .map(|bytes| {
+            wire::decode::<Frame<'_>>(&bytes).map_or(bytes.clone(), |it| it.records.into())
+        })
         .filter(|sample| sample.len() > 2)
         .collect();
     samples.dedup();
@@ -71,7 +73,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let mut stage = new_stage(has_players);
     // The game's step may fail on what a peer has sent, which is for the game to handle.
     let tick = |stage: &mut Stage| {
-        stage.tick(|worker| _ = has_players.then(|| worker.step().map(|mut it| game::simulate(&mut it))))
+        stage.tick(|worker| {
+            _ = has_players.then(|| worker.step().map(|mut it| game::simulate(&mut it)))
+        })
     };
     // Its id is that of the vectors' first entity, so they collide.
     if setup & 4 != 0 {

@@ -260,57 +260,57 @@ typedef uint32_t NcStatus;
 #endif // __cplusplus
 
 // What an event of the city's client is about. Coming into sight counts as appearing.
-enum NcCityEventKind
+enum NcCityClientEventKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : uint32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
     // The client has all that there was in sight when it joined, or asked afresh.
-    NC_CITY_EVENT_KIND_COMPLETE,
+    NC_CITY_CLIENT_EVENT_KIND_COMPLETE,
     // The vehicle `id`, of the model `number`, has appeared.
-    NC_CITY_EVENT_KIND_VEHICLE_SPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_VEHICLE_SPAWNED,
     // The vehicle `id` is gone.
-    NC_CITY_EVENT_KIND_VEHICLE_DESPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_VEHICLE_DESPAWNED,
     // Its horn has begun to sound.
-    NC_CITY_EVENT_KIND_HORN_STARTED,
+    NC_CITY_CLIENT_EVENT_KIND_HORN_STARTED,
     // Its horn has fallen silent.
-    NC_CITY_EVENT_KIND_HORN_STOPPED,
+    NC_CITY_CLIENT_EVENT_KIND_HORN_STOPPED,
     // The pedestrian `id`, with the skin `number`, has appeared.
-    NC_CITY_EVENT_KIND_PEDESTRIAN_SPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_PEDESTRIAN_SPAWNED,
     // The pedestrian `id` is gone.
-    NC_CITY_EVENT_KIND_PEDESTRIAN_DESPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_PEDESTRIAN_DESPAWNED,
     // It has a new `state`.
-    NC_CITY_EVENT_KIND_PEDESTRIAN_CHANGED,
+    NC_CITY_CLIENT_EVENT_KIND_PEDESTRIAN_CHANGED,
     // It has a new `custom_anim`.
-    NC_CITY_EVENT_KIND_CUSTOM_ANIM_CHANGED,
+    NC_CITY_CLIENT_EVENT_KIND_CUSTOM_ANIM_CHANGED,
     // It is knocked down, as `ragdoll` says. Each impulse comes once.
-    NC_CITY_EVENT_KIND_RAGDOLL,
+    NC_CITY_CLIENT_EVENT_KIND_RAGDOLL,
     // It is on its feet again.
-    NC_CITY_EVENT_KIND_STOOD_UP,
+    NC_CITY_CLIENT_EVENT_KIND_STOOD_UP,
     // The light `id` is new, or has changed, and shows `number`.
-    NC_CITY_EVENT_KIND_LIGHT,
+    NC_CITY_CLIENT_EVENT_KIND_LIGHT,
     // The light `id` is gone.
-    NC_CITY_EVENT_KIND_LIGHT_REMOVED,
+    NC_CITY_CLIENT_EVENT_KIND_LIGHT_REMOVED,
     // The player `id` has appeared.
-    NC_CITY_EVENT_KIND_PLAYER_SPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_PLAYER_SPAWNED,
     // That player is this client's own.
-    NC_CITY_EVENT_KIND_LOCAL_PLAYER_SPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_LOCAL_PLAYER_SPAWNED,
     // The player `id` is gone.
-    NC_CITY_EVENT_KIND_PLAYER_DESPAWNED,
+    NC_CITY_CLIENT_EVENT_KIND_PLAYER_DESPAWNED,
     // The player `id` has taken the seat `number` in `vehicle`.
-    NC_CITY_EVENT_KIND_ENTERED,
+    NC_CITY_CLIENT_EVENT_KIND_ENTERED,
     // The player `id` has left the seat `number` in `vehicle`.
-    NC_CITY_EVENT_KIND_EXITED,
+    NC_CITY_CLIENT_EVENT_KIND_EXITED,
     // This client's player may not get into `vehicle`, for the refusal `number`.
-    NC_CITY_EVENT_KIND_ENTER_REFUSED,
+    NC_CITY_CLIENT_EVENT_KIND_ENTER_REFUSED,
     // It may not get out of `vehicle`, for the refusal `number`.
-    NC_CITY_EVENT_KIND_EXIT_REFUSED,
+    NC_CITY_CLIENT_EVENT_KIND_EXIT_REFUSED,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
-typedef enum NcCityEventKind NcCityEventKind;
+typedef enum NcCityClientEventKind NcCityClientEventKind;
 #else
-typedef uint32_t NcCityEventKind;
+typedef uint32_t NcCityClientEventKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -375,7 +375,7 @@ enum NcShape
     // All within `radius_m` of the line from `from` to `to`.
     NC_SHAPE_CAPSULE,
     // A box of `half_extents_m` about the origin.
-    NC_SHAPE_BOX,
+    NC_SHAPE_CUBOID,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -817,7 +817,7 @@ enum NcEventKind
     NC_EVENT_KIND_CLIENT_STARTED,
     // The client has stopped.
     NC_EVENT_KIND_CLIENT_STOPPED,
-    // Server: `peer` waits for `nc_accept` or `nc_refuse`.
+    // Server: `peer` waits for `nc_accept` or `nc_reject`.
     NC_EVENT_KIND_JOIN_REQUESTED,
     // Server: `peer`, who asked to join, is gone without connecting.
     NC_EVENT_KIND_JOIN_ABANDONED,
@@ -1302,9 +1302,9 @@ typedef struct NcPedestrianRagdoll {
 } NcPedestrianRagdoll;
 
 // Something that a city's display has reached. What its kind does not name is zero.
-typedef struct NcCityEvent {
+typedef struct NcCityClientEvent {
     // What it is about.
-    NcCityEventKind kind;
+    NcCityClientEventKind kind;
     // A vehicle, a pedestrian, a light or a player.
     uint32_t id;
     // The vehicle that a seat is in.
@@ -1317,7 +1317,7 @@ typedef struct NcCityEvent {
     struct NcPedestrianCustomAnim custom_anim;
     // How it was hit.
     struct NcPedestrianRagdoll ragdoll;
-} NcCityEvent;
+} NcCityClientEvent;
 
 // One vehicle at one tick.
 typedef struct NcVehicleSnapshot {
@@ -1844,6 +1844,8 @@ typedef struct NcNodeInfo {
     uint64_t late_ticks;
     // Connections to other nodes that have ended.
     uint64_t lost_links;
+    // Requests that the directory failed or left unanswered.
+    uint64_t directory_failures;
 } NcNodeInfo;
 
 // Who and where an entity is. For one that is not there, all is zero.
@@ -1891,7 +1893,7 @@ typedef struct NcMeshConfig {
     // How often regions may move from busy workers to idle ones, or 0 for never. Default: 10,000.
     uint32_t balance_interval_ms;
     // How long a client counts as connected once its gateway is out of reach. Default: 10,000.
-    uint32_t client_grace_ms;
+    uint32_t client_grace_period_ms;
     // The Unix time when the game's clock read 0. Default: that of `nc_now_ns`.
     uint64_t unix_time_at_origin_ns;
     // How each node replicates, or null.
@@ -2382,7 +2384,7 @@ typedef struct NcServerConfig {
     const struct NcTicketPolicy *tickets;
     // What happens when a ticket's account is already playing.
     NcSecondLogin second_login;
-    // Whether each client waits for `nc_accept` or `nc_refuse`. Default: no.
+    // Whether each client waits for `nc_accept` or `nc_reject`. Default: no.
     uint8_t admits_manually;
     // How long a client that has timed out or lost its transport may still resume. Default: 0.
     uint32_t grace_period_ms;
@@ -2413,9 +2415,9 @@ typedef struct NcRedirection {
     // How much of it was filled.
     uint32_t struct_size;
     // Whether the server named the next one's key.
-    uint8_t has_server_key;
+    uint8_t has_pinned_key;
     // That key, to pin.
-    struct NcKey server_key;
+    struct NcKey pinned_key;
     // The address in UTF-8, without a final zero.
     const uint8_t *address;
     // Its length.
@@ -2708,9 +2710,9 @@ typedef struct NcSocketConfig {
     // The largest datagram. Default: 1,200.
     uint32_t max_datagram_bytes;
     // How many connections a TCP or WebSocket server holds. Default: 4,096.
-    uint32_t max_connections;
+    uint32_t max_peers;
     // The same for each IP address. Default: no limit.
-    uint32_t max_connections_per_ip;
+    uint32_t max_peers_per_ip;
     // Whether a server bound to `[::]` also takes IPv4 clients.
     uint8_t is_dual_stack;
     // Whether a WebSocket server is reached only through a proxy that ends TLS.
@@ -2917,7 +2919,7 @@ NcStatus nc_city_client_claim_vehicle_pose(struct NcService *service,
 
 // Lists what the latest update passed, in order.
 NcStatus nc_city_client_events(struct NcService *service,
-                               struct NcCityEvent *out,
+                               struct NcCityClientEvent *out,
                                size_t capacity,
                                size_t *count);
 
@@ -3990,7 +3992,7 @@ NcStatus nc_redirect(struct NcService *service,
                      const char *address,
                      const uint8_t *ticket,
                      size_t ticket_bytes,
-                     const struct NcKey *server_key);
+                     const struct NcKey *pinned_key);
 
 // Fills a struct of `size` bytes after `NC_REASON_REDIRECTED`. The game connects there itself.
 NcStatus nc_redirection(struct NcService *service, struct NcRedirection *out, size_t size);
@@ -4055,7 +4057,7 @@ NcStatus nc_advance_tick(struct NcService *service, uint32_t *out);
 NcStatus nc_accept(struct NcService *service, uint64_t client);
 
 // Turns away a client that asked to join, with this text.
-NcStatus nc_refuse(struct NcService *service, uint64_t client, const char *text);
+NcStatus nc_reject(struct NcService *service, uint64_t client, const char *text);
 
 // Disconnects a client. It still gets the reliable messages sent so far, then this text.
 NcStatus nc_kick(struct NcService *service, uint64_t client, const char *text);

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use netcore::replication::{ReplicationError, SchemaError};
-use netcore::service::{ProtocolError, SendError, StartError, UnknownClient};
+use netcore::service::{ProtocolError, SendError, ServiceError, UnknownClient};
 use netcore::wire::{DecodeError, EncodeError, ParameterError};
 
 const ERROR_BYTES: usize = 512;
@@ -134,8 +134,8 @@ statuses! {
         ProtocolError::TooManyMessages => Full,
         _ => InvalidArgument,
     }
-    StartError {
-        StartError::NotStopped(_) | StartError::NoServer => InvalidState,
+    ServiceError {
+        ServiceError::NotStopped(_) | ServiceError::NoServer => InvalidState,
         _ => InvalidArgument,
     }
     SendError {

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 use crate::port::Port;
 use crate::{GameTraffic, LaminarConfig, LaminarError};

@@ -1,7 +1,7 @@
 //! What can go wrong.
 
 use netcore::transport::TransportError;
-use netcore_plain_socket::SocketError;
+use netcore_socket::SocketError;
 
 use crate::config::DATAGRAM_BYTES;
 

@@ -9,7 +9,7 @@ use laminar::{
     Config, Connection, ConnectionMessenger, DeliveryGuarantee, OrderingGuarantee, Packet,
     SocketEvent, VirtualConnection,
 };
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 use crate::codec::{HEADER, Messenger, is_laminar, is_netcore};
 use crate::{GameSendError, LaminarConfig};

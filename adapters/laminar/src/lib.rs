@@ -142,5 +142,5 @@ pub use config::LaminarConfig;
 pub use error::{GameSendError, LaminarError};
 pub use game_traffic::GameTraffic;
 pub use laminar;
-pub use netcore_plain_socket::SocketError;
+pub use netcore_socket::SocketError;
 pub use server::LaminarServer;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use laminar::Packet;
 use netcore::transport::Description;
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 use crate::codec::{Codec, HEADER, TAG, datagram_in};
 use crate::config::DATAGRAM_BYTES;

@@ -14,7 +14,7 @@ pub(crate) const MIN_TIMEOUT: Duration = Duration::from_millis(500);
 /// ```
 /// use netcore_naia::{NaiaConfig, NaiaServer};
 ///
-/// let server = NaiaServer::bind_with("127.0.0.1:0", NaiaConfig::default().with_max_clients(64))?;
+/// let server = NaiaServer::bind_with("127.0.0.1:0", NaiaConfig::default().with_max_peers(64))?;
 /// # Ok::<(), netcore_naia::NaiaError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,14 +35,14 @@ impl NaiaConfig {
     /// How many clients a server lets into naia, joining ones included. The default is 4,096.
     ///
     /// Further ones are refused without a reason, so keep it above netcore's own limit.
-    pub const fn with_max_clients(self, max_clients: usize) -> Self {
+    pub const fn with_max_peers(self, max_clients: usize) -> Self {
         Self { max_clients, ..self }
     }
 
     /// How long a peer may be silent, from 500 ms up.
     ///
     /// The default, 150 s, is longer than netcore's own timeouts, and so leaves the matter to them.
-    pub const fn with_timeout(self, timeout: Duration) -> Self {
+    pub const fn with_idle_timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use netcore::transport::TransportError;
-use netcore_plain_socket::SocketError;
+use netcore_socket::SocketError;
 
 use crate::config::MIN_TIMEOUT;
 

@@ -153,7 +153,7 @@ pub use client::NaiaClient;
 pub use config::NaiaConfig;
 pub use error::NaiaError;
 pub use inbox::{peer_of, user_of};
-pub use netcore_plain_socket::SocketError;
+pub use netcore_socket::SocketError;
 pub use plugin::{MAX_DATAGRAM_BYTES, NetcoreChannel, NetcoreDatagram, NetcorePlugin};
 pub use server::NaiaServer;
 #[doc(hidden)]

@@ -14,7 +14,7 @@ pub(crate) const DATAGRAM_BYTES: RangeInclusive<usize> = 380..=65_535;
 /// ```
 /// use netcore_tcp::{TcpConfig, TcpServer};
 ///
-/// let config = TcpConfig::default().with_max_connections_per_ip(16);
+/// let config = TcpConfig::default().with_max_peers_per_ip(16);
 /// let server = TcpServer::bind_with("127.0.0.1:0", config)?;
 /// # Ok::<(), netcore_tcp::TcpError>(())
 /// ```
@@ -23,9 +23,9 @@ pub(crate) const DATAGRAM_BYTES: RangeInclusive<usize> = 380..=65_535;
 pub struct TcpConfig {
     pub(crate) max_datagram_bytes: usize,
     pub(crate) send_queue_bytes: usize,
-    pub(crate) max_connections: usize,
-    pub(crate) max_connections_per_ip: usize,
-    pub(crate) opening_timeout: Duration,
+    pub(crate) max_peers: usize,
+    pub(crate) max_peers_per_ip: usize,
+    pub(crate) connect_timeout: Duration,
     pub(crate) idle_timeout: Duration,
     pub(crate) dual_stack: bool,
     pub(crate) client_address: Option<SocketAddr>,
@@ -36,9 +36,9 @@ impl Default for TcpConfig {
         Self {
             max_datagram_bytes: 1200,
             send_queue_bytes: 64 << 10,
-            max_connections: 4096,
-            max_connections_per_ip: usize::MAX,
-            opening_timeout: Duration::from_secs(10),
+            max_peers: 4096,
+            max_peers_per_ip: usize::MAX,
+            connect_timeout: Duration::from_secs(10),
             idle_timeout: Duration::from_secs(150),
             dual_stack: false,
             client_address: None,
@@ -66,22 +66,22 @@ impl TcpConfig {
     ///
     /// At the cap a newcomer takes the place of one that is closing, or else of the oldest that has
     /// not sent a datagram. If there is none, the newcomer is turned away.
-    pub const fn with_max_connections(self, max_connections: usize) -> Self {
-        Self { max_connections, ..self }
+    pub const fn with_max_peers(self, max_peers: usize) -> Self {
+        Self { max_peers, ..self }
     }
 
     /// A like cap for each IP address, with an IPv6 /64 counted as one.
     ///
     /// By default there is none, since behind a proxy all clients share an address. Without it,
     /// one host that keeps talking can hold every place.
-    pub const fn with_max_connections_per_ip(self, max_connections_per_ip: usize) -> Self {
-        Self { max_connections_per_ip, ..self }
+    pub const fn with_max_peers_per_ip(self, max_peers_per_ip: usize) -> Self {
+        Self { max_peers_per_ip, ..self }
     }
 
     /// How long a server waits for a connection's first whole datagram, and a client for its
     /// connection to open. The default is 10 s.
-    pub const fn with_opening_timeout(self, opening_timeout: Duration) -> Self {
-        Self { opening_timeout, ..self }
+    pub const fn with_connect_timeout(self, connect_timeout: Duration) -> Self {
+        Self { connect_timeout, ..self }
     }
 
     /// How long a server waits for each later datagram. The default is 150 s.
@@ -125,8 +125,8 @@ impl TcpConfig {
                 self.send_queue_bytes >= self.max_datagram_bytes,
                 "the send queue must hold a datagram",
             ),
-            (self.max_connections.min(self.max_connections_per_ip) > 0, "a cap must be at least 1"),
-            (!self.opening_timeout.min(self.idle_timeout).is_zero(), "a timeout must not be zero"),
+            (self.max_peers.min(self.max_peers_per_ip) > 0, "a cap must be at least 1"),
+            (!self.connect_timeout.min(self.idle_timeout).is_zero(), "a timeout must not be zero"),
         ];
         let broken = rules.into_iter().find(|(holds, _)| !holds);
         broken.map_or(Ok(()), |(_, rule)| Err(TcpError::InvalidConfig(rule)))

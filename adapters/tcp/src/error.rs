@@ -1,6 +1,6 @@
 //! Why a transport could not be made.
 
-use netcore_plain_socket::SocketError;
+use netcore_socket::SocketError;
 
 use crate::config::DATAGRAM_BYTES;
 

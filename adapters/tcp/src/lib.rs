@@ -42,5 +42,5 @@ mod transports;
 pub use config::TcpConfig;
 pub use error::TcpError;
 pub use length_prefix::LengthPrefix;
-pub use netcore_plain_socket::SocketError;
+pub use netcore_socket::SocketError;
 pub use transports::{TcpClient, TcpServer};

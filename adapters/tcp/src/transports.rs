@@ -37,8 +37,8 @@ impl TcpServer {
     }
 
     /// How many connections it holds, those that are opening or closing included.
-    pub fn connection_count(&self) -> usize {
-        self.0.connection_count()
+    pub fn peer_count(&self) -> usize {
+        self.0.peer_count()
     }
 }
 

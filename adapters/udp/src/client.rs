@@ -5,7 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::{SocketError, check_route, local_toward, reachable, resolve};
+use netcore_socket::{SocketError, check_route, local_toward, reachable, resolve};
 
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Route};

@@ -49,5 +49,5 @@ pub use client::UdpClient;
 pub use config::UdpConfig;
 pub use counters::UdpCounters;
 pub use error::UdpError;
-pub use netcore_plain_socket::SocketError;
+pub use netcore_socket::SocketError;
 pub use server::UdpServer;

@@ -6,7 +6,7 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::bind_first;
+use netcore_socket::bind_first;
 
 use crate::inbox::Inbox;
 use crate::outbox::{Outbox, Route};

@@ -108,7 +108,7 @@ impl Session {
         object! {
             address: to.address.as_str(),
             ticket: Some(to.ticket.clone()).filter(|ticket| !ticket.is_empty()),
-            pinnedKey: to.server_key.map(|key| key.to_bytes().to_vec()),
+            pinnedKey: to.pinned_key.map(|key| key.to_bytes().to_vec()),
         }
     }
 

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::{local_toward, reachable, resolve};
+use netcore_socket::{local_toward, reachable, resolve};
 use rtc::peer_connection::RTCPeerConnection;
 
 use crate::clock::Clock;
@@ -59,7 +59,7 @@ impl WebRtcClient {
         address: impl ToSocketAddrs + Debug,
         config: WebRtcConfig,
     ) -> Result<Self, WebRtcError> {
-        let addresses = resolve(address)?.into_iter().map(reachable).collect();
+        let addresses: Vec<_> = resolve(address)?.into_iter().map(reachable).collect();
         let (mut client, offer) = Self::offer(config)?;
         if let Stage::Offered { fetch, .. } = &mut client.stage {
             *fetch = Some(Fetch::new(addresses, offer));

@@ -31,7 +31,7 @@ pub enum Signalling {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct WebRtcConfig {
-    pub(crate) backlog_bytes: usize,
+    pub(crate) send_queue_bytes: usize,
     pub(crate) connect_timeout: Duration,
     pub(crate) idle_timeout: Duration,
     pub(crate) client_address: Option<SocketAddr>,
@@ -49,7 +49,7 @@ pub struct WebRtcConfig {
 impl Default for WebRtcConfig {
     fn default() -> Self {
         Self {
-            backlog_bytes: 4096,
+            send_queue_bytes: 4096,
             connect_timeout: Duration::from_secs(15),
             idle_timeout: Duration::from_secs(150),
             client_address: None,
@@ -70,8 +70,8 @@ impl WebRtcConfig {
     /// How much may wait for one peer until the core is told to hold back. The default is 4 KiB.
     ///
     /// Bytes in flight do not count. More lets larger bursts through, and adds delay under loss.
-    pub fn with_backlog_bytes(self, backlog_bytes: usize) -> Self {
-        Self { backlog_bytes, ..self }
+    pub fn with_send_queue_bytes(self, send_queue_bytes: usize) -> Self {
+        Self { send_queue_bytes, ..self }
     }
 
     /// How long a peer may be half-open: from the offer until its first datagram on a server,

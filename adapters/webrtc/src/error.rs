@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use netcore_plain_socket::SocketError;
+use netcore_socket::SocketError;
 
 /// Why a WebRTC transport or connection could not be made. Each message is one complete line.
 #[derive(Debug, thiserror::Error)]

@@ -59,7 +59,7 @@
 //! # Back-pressure
 //!
 //! SCTP, beneath the channel, has a congestion window of its own and queues what does not fit. The
-//! adapter reports that backlog, and past [4 KiB](WebRtcConfig::with_backlog_bytes) the core drops
+//! adapter reports that backlog, and past [4 KiB](WebRtcConfig::with_send_queue_bytes) the core drops
 //! unreliable data instead of adding to it. A sender that ignores this loses what exceeds a further
 //! 256 KiB. With 1,000 bytes offered at 60 Hz, 10% loss each way and a 100 ms round trip:
 //!
@@ -102,5 +102,5 @@ pub use client::WebRtcClient;
 pub use config::{Signalling, WebRtcConfig};
 pub use counters::WebRtcCounters;
 pub use error::WebRtcError;
-pub use netcore_plain_socket::SocketError;
+pub use netcore_socket::SocketError;
 pub use server::WebRtcServer;

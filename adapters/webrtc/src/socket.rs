@@ -5,7 +5,7 @@ use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::ops::Range;
 
 use bytes::BytesMut;
-use netcore_plain_socket::SocketError;
+use netcore_socket::SocketError;
 use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
 use socket2::{Domain, Type};
 

@@ -11,7 +11,7 @@ use crate::{WebSocketError, tls::TlsSettings};
 /// ```
 /// use netcore_websocket::{TcpConfig, WebSocketConfig, WebSocketServer};
 ///
-/// let config = WebSocketConfig::default().with_tcp(TcpConfig::default().with_max_connections(100));
+/// let config = WebSocketConfig::default().with_tcp(TcpConfig::default().with_max_peers(100));
 /// let server = WebSocketServer::bind_with("127.0.0.1:0", config)?;
 /// # Ok::<(), netcore_websocket::WebSocketError>(())
 /// ```

@@ -39,8 +39,8 @@ impl WebSocketServer {
     }
 
     /// How many connections it holds, those that are opening or closing included.
-    pub fn connection_count(&self) -> usize {
-        self.0.connection_count()
+    pub fn peer_count(&self) -> usize {
+        self.0.peer_count()
     }
 }
 

@@ -57,7 +57,7 @@ fn config(script: &Script, workers: usize) -> Result<MeshConfig, Box<dyn Error>>
         })
     };
     let atlas = Atlas::grid(corner(f32::min), corner(f32::max), [8, 8], Axis::Y)?;
-    let mut config = MeshConfig::new(MeshKey::new([1; 32]), atlas, registry);
+    let mut config = MeshConfig::new(MeshKey::from_bytes([1; 32]), atlas, registry);
     // Soon enough for the loads to be even before anything is measured.
     (config.min_workers, config.balance_interval) = (workers, Some(Duration::from_secs(2)));
     Ok(config)

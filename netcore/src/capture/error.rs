@@ -1,4 +1,4 @@
-use crate::service::StartError;
+use crate::service::ServiceError;
 
 /// Why a capture could not be made, opened or played.
 #[derive(Debug, thiserror::Error)]
@@ -62,5 +62,5 @@ pub enum CaptureError {
     InvalidSpeed,
     /// A replay needs a service that is stopped.
     #[error(transparent)]
-    Start(#[from] StartError),
+    Service(#[from] ServiceError),
 }

@@ -35,7 +35,7 @@
 //!     }
 //!     game.client.set_driving(Controls { throttle: 1.0, ..Default::default() })?;
 //!     game.client.update(&mut host, &mut FlatGround)?;
-//!     if game.client.events().iter().any(|event| matches!(event, CityEvent::LocalPlayerSpawned(_))) {
+//!     if game.client.events().iter().any(|event| matches!(event, CityClientEvent::LocalPlayerSpawned(_))) {
 //!         game.client.request_enter(&mut host, car.id, Seat::DRIVER)?;
 //!     }
 //!     host.flush(now);

@@ -46,7 +46,7 @@ impl Solid {
         let form = match shape {
             Shape::Sphere { radius_m } => capsule([0.0; 3], [0.0; 3], radius_m),
             Shape::Capsule { from, to, radius_m } => capsule(from, to, radius_m),
-            Shape::Box { half_extents_m } => Form::Box(Cuboid::new(half_extents_m.into())),
+            Shape::Cuboid { half_extents_m } => Form::Box(Cuboid::new(half_extents_m.into())),
         };
         Self { form, frame: frame(offset, up), part, multiplier, layers }
     }

@@ -21,7 +21,7 @@ pub enum Shape {
         radius_m: f32,
     },
     /// A box about the origin, along the axes.
-    Box {
+    Cuboid {
         /// Half of each side, above zero.
         half_extents_m: [f32; 3],
     },
@@ -59,9 +59,9 @@ impl Hitbox {
         Self::new(Shape::Capsule { from, to, radius_m })
     }
 
-    /// A [`Shape::Box`].
+    /// A [`Shape::Cuboid`].
     pub const fn cuboid(half_extents_m: [f32; 3]) -> Self {
-        Self::new(Shape::Box { half_extents_m })
+        Self::new(Shape::Cuboid { half_extents_m })
     }
 
     /// Sets the position of the [`offset`](Self::offset).
@@ -105,7 +105,7 @@ impl Hitbox {
         let (sizes_m, has_near_ends) = match self.shape {
             Shape::Sphere { radius_m } => ([radius_m; 3], true),
             Shape::Capsule { from, to, radius_m } => ([radius_m; 3], is_near(from) && is_near(to)),
-            Shape::Box { half_extents_m } => (half_extents_m, true),
+            Shape::Cuboid { half_extents_m } => (half_extents_m, true),
         };
         require(
             sizes_m.iter().all(|&size_m| size_m > 0.0 && is_size(size_m)),

@@ -24,7 +24,7 @@ pub struct MeshKey {
 
 impl MeshKey {
     /// The key with 32 random bytes as its secret.
-    pub fn new(secret: [u8; 32]) -> Self {
+    pub fn from_bytes(secret: [u8; 32]) -> Self {
         let hash =
             Blake2s256::new().chain_update("netcore mesh key").chain_update(secret).finalize();
         let check = u64::from_le_bytes(std::array::from_fn(|index| hash[index]));
@@ -67,7 +67,7 @@ pub struct MeshConfig {
     /// How often a call or an input may be forwarded after its entity. Default: 4.
     pub max_hops: u8,
     /// How long a client counts as connected once its gateway is out of reach. Default: 10 s.
-    pub client_grace: Duration,
+    pub client_grace_period: Duration,
 }
 
 impl MeshConfig {
@@ -89,7 +89,7 @@ impl MeshConfig {
             min_workers: 1,
             balance_interval: Some(Duration::from_secs(10)),
             max_hops: 4,
-            client_grace: Duration::from_secs(10),
+            client_grace_period: Duration::from_secs(10),
         }
     }
 

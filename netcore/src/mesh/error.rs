@@ -1,6 +1,6 @@
 use super::NodeId;
 use crate::replication::ReplicationError;
-use crate::service::{ProtocolError, SendError, StartError};
+use crate::service::{ProtocolError, SendError, ServiceError};
 
 /// Why a call to a worker or a gateway did nothing, or why the node has given up.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -34,7 +34,7 @@ pub enum MeshError {
     Protocol(#[from] ProtocolError),
     /// The transport cannot carry a mesh.
     #[error(transparent)]
-    Start(#[from] StartError),
+    Service(#[from] ServiceError),
     /// The message cannot be sent.
     #[error(transparent)]
     Send(#[from] SendError),

@@ -16,7 +16,7 @@
 //! registry.add_prefab(Prefab::new(CAR, "car"))?;
 //! // Two regions, which meet at x = 100.
 //! let atlas = Atlas::grid([0.0, 0.0], [200.0, 100.0], [2, 1], Axis::Y)?;
-//! let mut config = MeshConfig::new(MeshKey::new([7; 32]), atlas, registry);
+//! let mut config = MeshConfig::new(MeshKey::from_bytes([7; 32]), atlas, registry);
 //! config.min_workers = 2;
 //!
 //! // In production these are etcd and UDP, and each node is a process.

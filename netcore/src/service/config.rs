@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::StartError;
+use super::ServiceError;
 use crate::connection::{
     ConnectionConfig, MIN_CLIENT_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, PublicKey, ServerKey, TicketKey,
 };
@@ -72,7 +72,7 @@ impl Default for ServerConfig {
 }
 
 impl ServerConfig {
-    pub(super) fn check(&self) -> Result<(), StartError> {
+    pub(super) fn check(&self) -> Result<(), ServiceError> {
         let positive = |limit: RateLimit| limit.bytes_per_second.min(limit.messages_per_second) > 0;
         require(self.max_pending > 0, "max_pending must be at least 1")?;
         require(self.max_pending_per_address > 0, "max_pending_per_address must be at least 1")?;
@@ -100,7 +100,7 @@ pub struct ClientConfig {
 }
 
 impl ClientConfig {
-    pub(super) fn check(&self) -> Result<(), StartError> {
+    pub(super) fn check(&self) -> Result<(), ServiceError> {
         require(self.ticket.len() <= MAX_JOIN_FIELD_BYTES, "ticket must be at most 16 KiB")?;
         require(self.join_data.len() <= MAX_JOIN_FIELD_BYTES, "join_data must be at most 16 KiB")?;
         require(
@@ -171,17 +171,17 @@ pub enum SecondLogin {
     Allow,
 }
 
-pub(super) fn check_transport(description: Description) -> Result<(), StartError> {
+pub(super) fn check_transport(description: Description) -> Result<(), ServiceError> {
     let (transport, bytes) = (description.name, description.max_datagram_bytes);
     (bytes >= MIN_DATAGRAM_BYTES)
         .then_some(())
-        .ok_or(StartError::DatagramsTooSmall { transport, bytes })
+        .ok_or(ServiceError::DatagramsTooSmall { transport, bytes })
 }
 
-fn check_connection(config: &ConnectionConfig) -> Result<(), StartError> {
-    config.broken_rule().map_or(Ok(()), |rule| Err(StartError::InvalidConfig(rule)))
+fn check_connection(config: &ConnectionConfig) -> Result<(), ServiceError> {
+    config.broken_rule().map_or(Ok(()), |rule| Err(ServiceError::InvalidConfig(rule)))
 }
 
-fn require(holds: bool, rule: &'static str) -> Result<(), StartError> {
-    holds.then_some(()).ok_or(StartError::InvalidConfig(rule))
+fn require(holds: bool, rule: &'static str) -> Result<(), ServiceError> {
+    holds.then_some(()).ok_or(ServiceError::InvalidConfig(rule))
 }

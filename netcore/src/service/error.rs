@@ -32,10 +32,10 @@ pub enum ProtocolError {
     Running,
 }
 
-/// Why a server, a client or a transport could not be started.
+/// Why a service could not be started, or a running one could not be changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum StartError {
+pub enum ServiceError {
     /// The service must be stopped first.
     #[error("the service is still {0}")]
     NotStopped(State),

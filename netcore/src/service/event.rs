@@ -16,7 +16,7 @@ pub enum Event<'a> {
     Stopped(Side),
 
     /// Server, under [`Admission::Manual`](super::Admission::Manual): a client waits for
-    /// [`accept`](super::Network::accept) or [`refuse`](super::Network::refuse).
+    /// [`accept`](super::Network::accept) or [`reject`](super::Network::reject).
     JoinRequested(ClientId),
     /// Server: a client that asked to join, and was not refused, is gone without connecting.
     JoinAbandoned(ClientId),

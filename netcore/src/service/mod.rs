@@ -63,7 +63,7 @@ mod tap;
 
 pub use config::{Admission, ClientConfig, RateLimit, SecondLogin, ServerConfig, TicketPolicy};
 pub use endpoint::MessageTraffic;
-pub use error::{ProtocolError, SendError, StartError, UnknownClient};
+pub use error::{ProtocolError, SendError, ServiceError, UnknownClient};
 pub use event::{Event, Incoming, Mode, State};
 pub use message::{Direction, Message, MessageId};
 pub use message_type::{MessageType, RawMessage, Sendable};

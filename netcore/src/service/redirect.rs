@@ -17,13 +17,13 @@ pub struct Redirect {
     /// A [sealed ticket](crate::connection::Ticket::seal) for that server, or nothing. Up to 16 KiB.
     pub ticket: Vec<u8>,
     /// That server's key, for the client to pin.
-    pub server_key: Option<PublicKey>,
+    pub pinned_key: Option<PublicKey>,
 }
 
 impl Redirect {
     /// A redirect without a ticket or a key.
     pub fn new(address: impl Into<String>) -> Self {
-        Self { address: address.into(), ticket: Vec::new(), server_key: None }
+        Self { address: address.into(), ticket: Vec::new(), pinned_key: None }
     }
 
     /// Sets [`ticket`](Self::ticket).
@@ -32,10 +32,10 @@ impl Redirect {
         Self { ticket: ticket.into(), ..self }
     }
 
-    /// Sets [`server_key`](Self::server_key).
+    /// Sets [`pinned_key`](Self::pinned_key).
     #[must_use]
-    pub fn with_server_key(self, key: PublicKey) -> Self {
-        Self { server_key: Some(key), ..self }
+    pub fn with_pinned_key(self, key: PublicKey) -> Self {
+        Self { pinned_key: Some(key), ..self }
     }
 
     /// The settings with this ticket and this key. Where it has none, those of `config` stay.
@@ -43,7 +43,7 @@ impl Redirect {
         if !self.ticket.is_empty() {
             config.ticket.clone_from(&self.ticket);
         }
-        config.pinned_key = self.server_key.or(config.pinned_key);
+        config.pinned_key = self.pinned_key.or(config.pinned_key);
         config
     }
 
@@ -54,7 +54,7 @@ impl Redirect {
     pub(super) fn write(&self, out: &mut Vec<u8>) {
         parse::push_run(out, self.address.as_bytes());
         parse::push_run(out, &self.ticket);
-        let key = self.server_key.map(PublicKey::to_bytes);
+        let key = self.pinned_key.map(PublicKey::to_bytes);
         parse::push_run(out, key.as_ref().map_or(&[], |key| key));
     }
 
@@ -63,7 +63,7 @@ impl Redirect {
         let redirect = Self {
             address: str::from_utf8(parse::run(input)?).map_err(|_| INVALID)?.to_owned(),
             ticket: parse::run(input)?.to_vec(),
-            server_key: match parse::run(input)? {
+            pinned_key: match parse::run(input)? {
                 [] => None,
                 key => Some(PublicKey::from_bytes(key.try_into().map_err(|_| INVALID)?)),
             },
@@ -76,7 +76,7 @@ impl Redirect {
 impl fmt::Debug for Redirect {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("Redirect");
-        fields.field("address", &self.address).field("server_key", &self.server_key);
+        fields.field("address", &self.address).field("server_key", &self.pinned_key);
         fields.finish_non_exhaustive()
     }
 }

@@ -149,7 +149,7 @@ impl PackedRotation {
 
     /// The heading of the rotated +z axis, from +z towards +x, from 0 up to 360.
     #[inline]
-    pub fn yaw_degrees(self) -> f32 {
+    pub fn to_yaw_degrees(self) -> f32 {
         let [x, y, z, w] = self.to_array();
         let degrees = f32::atan2(2.0 * (x * z + w * y), 1.0 - 2.0 * (x * x + y * y)).to_degrees();
         (degrees + 360.0) % 360.0

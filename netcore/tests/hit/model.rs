@@ -55,7 +55,7 @@ impl Placed {
                 let share = (dot(point, axis) / dot(axis, axis)).clamp(0.0, 1.0);
                 length(add(point, axis, -share)) - f64::from(radius_m)
             }
-            Shape::Box { half_extents_m } => {
+            Shape::Cuboid { half_extents_m } => {
                 let beyond = add(point.map(f64::abs), wide(half_extents_m), -1.0);
                 let depth = beyond.into_iter().fold(f64::MIN, f64::max).min(0.0);
                 length(beyond.map(|part| part.max(0.0))) + depth

@@ -166,7 +166,7 @@ struct Run {
 impl Run {
     fn new(seed: u64) -> Self {
         let mut config = game::config([14, 14]);
-        (config.ghost_margin_m, config.balance_interval, config.client_grace) =
+        (config.ghost_margin_m, config.balance_interval, config.client_grace_period) =
             (4.0, Some(secs(5)), secs(60));
         let rig = Rig::empty(config, seed);
         let link = perfect().with_delay(ms(1)).with_jitter(ms(2)).with_duplication(0.01);

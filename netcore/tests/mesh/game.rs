@@ -117,7 +117,7 @@ pub(crate) fn config(cells: [u32; 2]) -> MeshConfig {
             [PASSENGER, PLAYER],
         ))
         .unwrap();
-    let mut config = MeshConfig::new(MeshKey::new(SECRET), atlas, registry());
+    let mut config = MeshConfig::new(MeshKey::from_bytes(SECRET), atlas, registry());
     (config.protocol, config.balance_interval) = (protocol(), None);
     config
 }

@@ -131,7 +131,7 @@ fn a_node_with_another_secret_or_protocol_does_not_join() {
     let mut rig = Rig::halves();
     rig.config.protocol.set_version(2);
     let newer = rig.add_worker();
-    (rig.config.protocol, rig.config.key) = (game::protocol(), MeshKey::new([1; 32]));
+    (rig.config.protocol, rig.config.key) = (game::protocol(), MeshKey::from_bytes([1; 32]));
     let outsider = rig.add_gateway();
     rig.run(secs(1));
     let states = [rig.hosts[newer].worker.state(), rig.gates[outsider].gateway.state()];

@@ -87,7 +87,7 @@ pub(crate) fn config() -> MeshConfig {
     let mut registry = Registry::new();
     registry.add::<Paint>().unwrap().add_prefab(Prefab::new(CAR, "car")).unwrap();
     let atlas = Atlas::grid([0.0; 2], [200.0; 2], [2, 1], Axis::Y).unwrap();
-    MeshConfig::new(MeshKey::new(SECRET), atlas, registry)
+    MeshConfig::new(MeshKey::from_bytes(SECRET), atlas, registry)
 }
 
 pub(crate) fn to_bytes(value: &impl Encode) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use netcore::connection::{Rejection, ServerKey, Ticket, TicketKey};
 use netcore::service::{
-    MAX_STATUS_DATA_BYTES, Redirect, RedirectError, ServerStatus, StartError, StatusQuery,
+    MAX_STATUS_DATA_BYTES, Redirect, RedirectError, ServerStatus, ServiceError, StatusQuery,
     TicketPolicy,
 };
 use netcore::transport::{MemoryNetwork, MemoryTransport, Peer, Simulated};
@@ -27,7 +27,7 @@ fn a_status_tells_the_players_the_version_and_the_games_bytes_without_a_connecti
     let mut game = protocol();
     game.set_version(7);
     let mut rig = Rig::idle(MemoryNetwork::new(), game.clone());
-    assert_eq!(rig.server.set_status_data(b""), Err(StartError::NoServer));
+    assert_eq!(rig.server.set_status_data(b""), Err(ServiceError::NoServer));
     rig.server.start_server(rig.network.server(), ServerConfig::default()).unwrap();
     rig.server.set_status_data(b"harbour").unwrap();
     assert!(rig.server.set_status_data(&[0; MAX_STATUS_DATA_BYTES + 1]).is_err());
@@ -168,7 +168,7 @@ fn a_drain_ends_at_its_deadline_unless_it_is_called_off() {
     rig.run(secs(1));
     let reason = DisconnectReason::ServerStopped("update".to_owned());
     assert_eq!(rig.clients[0].disconnect_reason(), Some(&reason));
-    assert_eq!(rig.server.drain("", secs(1)), Err(StartError::NoServer));
+    assert_eq!(rig.server.drain("", secs(1)), Err(ServiceError::NoServer));
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn a_client_is_sent_on_after_its_last_messages_and_gets_in_with_the_ticket() {
     let ticket = Ticket::new(42, 1000).with_user_data(pattern(0, 9000));
     let redirect = Redirect::new("harbour-2:7777")
         .with_ticket(ticket.seal(&ticket_key, Seed::insecure(1)))
-        .with_server_key(server_key.public_key());
+        .with_pinned_key(server_key.public_key());
 
     let mut rig = Rig::connected(awful());
     let id = rig.clients[0].id();
@@ -212,7 +212,7 @@ fn a_redirect_of_any_size_arrives_whole_or_is_refused_whole() {
         let ticket_bytes = dice.pick(&[0, 1, 300, 16 << 10, (16 << 10) + 1]);
         let mut redirect =
             Redirect::new("a".repeat(address_bytes)).with_ticket(pattern(0, ticket_bytes));
-        redirect.server_key = dice.chance(0.5).then(|| ServerKey::from_bytes([3; 32]).public_key());
+        redirect.pinned_key = dice.chance(0.5).then(|| ServerKey::from_bytes([3; 32]).public_key());
         let mut rig = Rig::connected(perfect());
         let id = rig.clients[0].id();
         let fits = address_bytes <= 1024 && ticket_bytes <= 16 << 10;

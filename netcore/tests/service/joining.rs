@@ -243,7 +243,7 @@ fn the_game_accepts_or_refuses_some_ticks_later() {
         let Seen::JoinRequested(id) = seen else { panic!("{seen:?}") };
         match &rig.server.client_info(id).unwrap().join_data[..] {
             b"ada" => rig.server.accept(id).unwrap(),
-            _ => rig.server.refuse(id, "banned").unwrap(),
+            _ => rig.server.reject(id, "banned").unwrap(),
         }
         assert!(matches!(rig.server.accept(id), Err(UnknownClient { .. })));
     }

@@ -1,6 +1,6 @@
 //! Modes, states, starting and stopping.
 
-use netcore::service::{Mode, SendError, StartError, TicketPolicy};
+use netcore::service::{Mode, SendError, ServiceError, TicketPolicy};
 use netcore::transport::{Description, MemoryNetwork, MemoryTransport};
 use netcore::{
     ClientConfig, DisconnectReason, NetworkService, Party, ServerConfig, Side, State, Transport,
@@ -34,7 +34,7 @@ fn a_client_goes_through_its_states_and_starts_again() {
         let client = &mut rig.clients[0];
         client.stop("");
         let again = client.start_client(rig.network.client(), ClientConfig::default());
-        assert_eq!(again, Err(StartError::NotStopped(State::Stopping)));
+        assert_eq!(again, Err(ServiceError::NotStopped(State::Stopping)));
         assert_eq!(again.unwrap_err().to_string(), "the service is still stopping");
         assert!(rig.run_until(|rig| rig.clients[0].state() == State::Stopped) <= ms(30));
     }
@@ -211,7 +211,7 @@ fn bad_settings_and_tiny_transports_are_refused_clearly() {
     let config = with(|config: &mut ClientConfig| config.connection.max_message_bytes = 8 << 20);
     let error = node.start_client(MemoryNetwork::new().client(), config).unwrap_err();
     assert_eq!(error.to_string(), "reliable_queue_bytes must be at least max_message_bytes");
-    assert_eq!(node.add_transport(MemoryNetwork::new().server()), Err(StartError::NoServer));
+    assert_eq!(node.add_transport(MemoryNetwork::new().server()), Err(ServiceError::NoServer));
     assert!(node.poll(&mut ()).is_none() && node.state() == State::Stopped);
 }
 

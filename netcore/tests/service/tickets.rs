@@ -90,7 +90,7 @@ fn a_second_login_that_the_game_refuses_leaves_the_first_alone() {
         rig.dial(perfect(), with(|config: &mut ClientConfig| config.ticket = ticket(1, &OLD_KEY)));
         rig.run(secs(1));
         let Some(Seen::JoinRequested(id)) = rig.server.log.pop() else { panic!() };
-        if accepts { rig.server.accept(id) } else { rig.server.refuse(id, "") }.unwrap();
+        if accepts { rig.server.accept(id) } else { rig.server.reject(id, "") }.unwrap();
         rig.run(secs(1));
     }
     assert_eq!(

@@ -49,7 +49,7 @@ proptest! {
         for angle in [Angle16::from_degrees(degrees), Angle16::from_radians(degrees.to_radians())] {
             assert!(degrees_apart(angle.to_degrees(), degrees) < 0.003);
         }
-        let yaw = PackedRotation::from_yaw_degrees(degrees).yaw_degrees();
+        let yaw = PackedRotation::from_yaw_degrees(degrees).to_yaw_degrees();
         assert!((0.0..360.0).contains(&yaw) && degrees_apart(yaw, degrees) < 0.12);
     }
 

@@ -75,31 +75,31 @@ namespace Netcore
             }
         }
 
-        private void Raise(NcCityEvent next)
+        private void Raise(NcCityClientEvent next)
         {
             var place = new Occupancy(next.Id, next.Vehicle, (byte)next.Number);
             switch (next.Kind)
             {
-                case NcCityEventKind.Complete: Completed?.Invoke(); break;
-                case NcCityEventKind.VehicleSpawned: VehicleSpawned?.Invoke(next.Id, (ushort)next.Number); break;
-                case NcCityEventKind.VehicleDespawned: VehicleDespawned?.Invoke(next.Id); break;
-                case NcCityEventKind.HornStarted: HornChanged?.Invoke(next.Id, true); break;
-                case NcCityEventKind.HornStopped: HornChanged?.Invoke(next.Id, false); break;
-                case NcCityEventKind.PedestrianSpawned: PedestrianSpawned?.Invoke(next.Id, (ushort)next.Number); break;
-                case NcCityEventKind.PedestrianDespawned: PedestrianDespawned?.Invoke(next.Id); break;
-                case NcCityEventKind.PedestrianChanged: PedestrianChanged?.Invoke(next.State); break;
-                case NcCityEventKind.CustomAnimChanged: CustomAnimChanged?.Invoke(next.CustomAnim); break;
-                case NcCityEventKind.Ragdoll: Ragdolled?.Invoke(next.Ragdoll); break;
-                case NcCityEventKind.StoodUp: StoodUp?.Invoke(next.Id); break;
-                case NcCityEventKind.Light: LightChanged?.Invoke(new TrafficLightSnapshot { Id = next.Id, State = (byte)next.Number }); break;
-                case NcCityEventKind.LightRemoved: LightRemoved?.Invoke(next.Id); break;
-                case NcCityEventKind.PlayerSpawned: PlayerSpawned?.Invoke(next.Id); break;
-                case NcCityEventKind.LocalPlayerSpawned: LocalPlayerSpawned?.Invoke(next.Id); break;
-                case NcCityEventKind.PlayerDespawned: PlayerDespawned?.Invoke(next.Id); break;
-                case NcCityEventKind.Entered: Entered?.Invoke(place); break;
-                case NcCityEventKind.Exited: Exited?.Invoke(place); break;
-                case NcCityEventKind.EnterRefused: EnterRefused?.Invoke(next.Vehicle, (RefusalReason)next.Number); break;
-                case NcCityEventKind.ExitRefused: ExitRefused?.Invoke(next.Vehicle, (RefusalReason)next.Number); break;
+                case NcCityClientEventKind.Complete: Completed?.Invoke(); break;
+                case NcCityClientEventKind.VehicleSpawned: VehicleSpawned?.Invoke(next.Id, (ushort)next.Number); break;
+                case NcCityClientEventKind.VehicleDespawned: VehicleDespawned?.Invoke(next.Id); break;
+                case NcCityClientEventKind.HornStarted: HornChanged?.Invoke(next.Id, true); break;
+                case NcCityClientEventKind.HornStopped: HornChanged?.Invoke(next.Id, false); break;
+                case NcCityClientEventKind.PedestrianSpawned: PedestrianSpawned?.Invoke(next.Id, (ushort)next.Number); break;
+                case NcCityClientEventKind.PedestrianDespawned: PedestrianDespawned?.Invoke(next.Id); break;
+                case NcCityClientEventKind.PedestrianChanged: PedestrianChanged?.Invoke(next.State); break;
+                case NcCityClientEventKind.CustomAnimChanged: CustomAnimChanged?.Invoke(next.CustomAnim); break;
+                case NcCityClientEventKind.Ragdoll: Ragdolled?.Invoke(next.Ragdoll); break;
+                case NcCityClientEventKind.StoodUp: StoodUp?.Invoke(next.Id); break;
+                case NcCityClientEventKind.Light: LightChanged?.Invoke(new TrafficLightSnapshot { Id = next.Id, State = (byte)next.Number }); break;
+                case NcCityClientEventKind.LightRemoved: LightRemoved?.Invoke(next.Id); break;
+                case NcCityClientEventKind.PlayerSpawned: PlayerSpawned?.Invoke(next.Id); break;
+                case NcCityClientEventKind.LocalPlayerSpawned: LocalPlayerSpawned?.Invoke(next.Id); break;
+                case NcCityClientEventKind.PlayerDespawned: PlayerDespawned?.Invoke(next.Id); break;
+                case NcCityClientEventKind.Entered: Entered?.Invoke(place); break;
+                case NcCityClientEventKind.Exited: Exited?.Invoke(place); break;
+                case NcCityClientEventKind.EnterRefused: EnterRefused?.Invoke(next.Vehicle, (RefusalReason)next.Number); break;
+                case NcCityClientEventKind.ExitRefused: ExitRefused?.Invoke(next.Vehicle, (RefusalReason)next.Number); break;
             }
         }
     }

@@ -13,13 +13,13 @@ namespace Netcore
         private readonly Buffer<TrafficLightSnapshot> lights = new Buffer<TrafficLightSnapshot>();
         private readonly Buffer<CityPlayer> players = new Buffer<CityPlayer>();
         private readonly Buffer<VehicleSound> sounds = new Buffer<VehicleSound>();
-        private readonly EventQueue<NcCityEvent> events;
+        private readonly EventQueue<NcCityClientEvent> events;
         private readonly RulesBridge rules;
 
         internal CityClient(ReplicationClient replication)
         {
             (Replication, Prediction) = (replication, new PredictionClient(replication));
-            (events, rules) = (new EventQueue<NcCityEvent>(Raise), new RulesBridge(Prediction.Step));
+            (events, rules) = (new EventQueue<NcCityClientEvent>(Raise), new RulesBridge(Prediction.Step));
         }
 
         /// <summary>For the game's own entities, and its own components on the city's. The city updates it.</summary>

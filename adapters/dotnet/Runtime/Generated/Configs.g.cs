@@ -331,7 +331,7 @@ namespace Netcore
         public uint BalanceIntervalMs { get => Raw.BalanceIntervalMs; set => Raw.BalanceIntervalMs = value; }
 
         /// <summary>How long a client counts as connected once its gateway is out of reach. Default: 10,000.</summary>
-        public uint ClientGraceMs { get => Raw.ClientGraceMs; set => Raw.ClientGraceMs = value; }
+        public uint ClientGracePeriodMs { get => Raw.ClientGracePeriodMs; set => Raw.ClientGracePeriodMs = value; }
 
         /// <summary>The Unix time when the game's clock read 0.</summary>
         public ulong UnixTimeAtOriginNs { get => Raw.UnixTimeAtOriginNs; set => Raw.UnixTimeAtOriginNs = value; }
@@ -529,10 +529,10 @@ namespace Netcore
         public uint MaxDatagramBytes { get => Raw.MaxDatagramBytes; set => Raw.MaxDatagramBytes = value; }
 
         /// <summary>How many connections a TCP or WebSocket server holds. Default: 4,096.</summary>
-        public uint MaxConnections { get => Raw.MaxConnections; set => Raw.MaxConnections = value; }
+        public uint MaxPeers { get => Raw.MaxPeers; set => Raw.MaxPeers = value; }
 
         /// <summary>The same for each IP address. Default: no limit.</summary>
-        public uint MaxConnectionsPerIp { get => Raw.MaxConnectionsPerIp; set => Raw.MaxConnectionsPerIp = value; }
+        public uint MaxPeersPerIp { get => Raw.MaxPeersPerIp; set => Raw.MaxPeersPerIp = value; }
 
         /// <summary>Whether a server bound to <c>[::]</c> also takes IPv4 clients.</summary>
         public bool IsDualStack { get => Raw.IsDualStack; set => Raw.IsDualStack = value; }

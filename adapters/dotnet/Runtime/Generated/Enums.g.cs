@@ -41,7 +41,7 @@ namespace Netcore
     }
 
     /// <summary>What an event of the city's client is about. Coming into sight counts as appearing.</summary>
-    internal enum NcCityEventKind : uint
+    internal enum NcCityClientEventKind : uint
     {
         /// <summary>The client has all that there was in sight when it joined, or asked afresh.</summary>
         Complete,
@@ -123,7 +123,7 @@ namespace Netcore
         /// <summary>All within <c>RadiusMetres</c> of the line from <c>From</c> to <c>To</c>.</summary>
         Capsule,
         /// <summary>A box of <c>HalfExtentsMetres</c> about the origin.</summary>
-        Box,
+        Cuboid,
     }
 
     /// <summary>How much a line of the log matters.</summary>

@@ -122,7 +122,7 @@ namespace Netcore
         public static extern Status nc_city_client_claim_vehicle_pose(ServiceHandle service, NetPose* pose);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_city_client_events(ServiceHandle service, NcCityEvent* @out, nuint capacity, nuint* count);
+        public static extern Status nc_city_client_events(ServiceHandle service, NcCityClientEvent* @out, nuint capacity, nuint* count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_city_server_set_traffic(ServiceHandle service, VehicleSnapshot* vehicles, ushort* models, nuint count);
@@ -749,7 +749,7 @@ namespace Netcore
         public static extern Status nc_drain(ServiceHandle service, byte* text, uint within_ms);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_redirect(ServiceHandle service, ulong client, byte* address, byte* ticket, nuint ticket_bytes, NetKey* server_key);
+        public static extern Status nc_redirect(ServiceHandle service, ulong client, byte* address, byte* ticket, nuint ticket_bytes, NetKey* pinned_key);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_redirection(ServiceHandle service, NcRedirection* @out, nuint size);
@@ -800,7 +800,7 @@ namespace Netcore
         public static extern Status nc_accept(ServiceHandle service, ulong client);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_refuse(ServiceHandle service, ulong client, byte* text);
+        public static extern Status nc_reject(ServiceHandle service, ulong client, byte* text);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_kick(ServiceHandle service, ulong client, byte* text);

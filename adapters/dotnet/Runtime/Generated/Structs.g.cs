@@ -204,10 +204,10 @@ namespace Netcore
     }
 
     /// <summary>Something that a city's display has reached. What its kind does not name is zero.</summary>
-    internal unsafe partial struct NcCityEvent
+    internal unsafe partial struct NcCityClientEvent
     {
         /// <summary>What it is about.</summary>
-        public NcCityEventKind Kind;
+        public NcCityClientEventKind Kind;
         /// <summary>A vehicle, a pedestrian, a light or a player.</summary>
         public uint Id;
         /// <summary>The vehicle that a seat is in.</summary>
@@ -744,6 +744,8 @@ namespace Netcore
         public ulong LateTicks;
         /// <summary>Connections to other nodes that have ended.</summary>
         public ulong LostLinks;
+        /// <summary>Requests that the directory failed or left unanswered.</summary>
+        public ulong DirectoryFailures;
     }
 
     /// <summary>Who and where an entity is. For one that is not there, all is zero.</summary>
@@ -794,7 +796,7 @@ namespace Netcore
         /// <summary>How often regions may move from busy workers to idle ones, or 0 for never. Default: 10,000.</summary>
         public uint BalanceIntervalMs;
         /// <summary>How long a client counts as connected once its gateway is out of reach. Default: 10,000.</summary>
-        public uint ClientGraceMs;
+        public uint ClientGracePeriodMs;
         /// <summary>The Unix time when the game's clock read 0.</summary>
         public ulong UnixTimeAtOriginNs;
         internal NcWorldConfig* World;
@@ -1310,11 +1312,11 @@ namespace Netcore
     internal unsafe partial struct NcRedirection
     {
         internal uint StructSize;
-        private byte _has_server_key;
+        private byte _has_pinned_key;
         /// <summary>Whether the server named the next one's key.</summary>
-        public bool HasServerKey { readonly get => _has_server_key != 0; set => _has_server_key = value.ToByte(); }
+        public bool HasPinnedKey { readonly get => _has_pinned_key != 0; set => _has_pinned_key = value.ToByte(); }
         /// <summary>That key, to pin.</summary>
-        public NetKey ServerKey;
+        public NetKey PinnedKey;
         internal byte* Address;
         internal nuint AddressBytes;
         internal byte* Ticket;
@@ -1603,9 +1605,9 @@ namespace Netcore
         /// <summary>The largest datagram. Default: 1,200.</summary>
         public uint MaxDatagramBytes;
         /// <summary>How many connections a TCP or WebSocket server holds. Default: 4,096.</summary>
-        public uint MaxConnections;
+        public uint MaxPeers;
         /// <summary>The same for each IP address. Default: no limit.</summary>
-        public uint MaxConnectionsPerIp;
+        public uint MaxPeersPerIp;
         private byte _is_dual_stack;
         /// <summary>Whether a server bound to <c>[::]</c> also takes IPv4 clients.</summary>
         public bool IsDualStack { readonly get => _is_dual_stack != 0; set => _is_dual_stack = value.ToByte(); }

@@ -14,9 +14,9 @@ namespace Netcore
             new Hitbox { Shape = HitboxShape.Capsule, From = from, To = to, RadiusMetres = radiusMetres, Part = part, Multiplier = multiplier };
 
         /// <summary>A box. The signs of its half extents do not matter, since a change of axes may flip one.</summary>
-        public static Hitbox Box(NetPose offset, Vec3 halfExtents, ushort part = 0, float multiplier = 1) => new Hitbox
+        public static Hitbox Cuboid(NetPose offset, Vec3 halfExtents, ushort part = 0, float multiplier = 1) => new Hitbox
         {
-            Shape = HitboxShape.Box,
+            Shape = HitboxShape.Cuboid,
             Offset = offset,
             HalfExtentsMetres = new Vec3(Math.Abs(halfExtents.X), Math.Abs(halfExtents.Y), Math.Abs(halfExtents.Z)),
             Part = part,

@@ -17,7 +17,7 @@ namespace Netcore
         public byte[]? Ticket { get; set; }
 
         /// <summary>Its public key, to pin.</summary>
-        public NetKey? ServerKey { get; set; }
+        public NetKey? PinnedKey { get; set; }
     }
 
     public sealed unsafe partial class NetworkService
@@ -47,7 +47,7 @@ namespace Netcore
                     : new Redirection(Encoding.UTF8.GetString(Native.Copy(to.Address, to.AddressBytes)))
                     {
                         Ticket = Native.Copy(to.Ticket, to.TicketBytes),
-                        ServerKey = to.HasServerKey ? to.ServerKey : (NetKey?)null,
+                        PinnedKey = to.HasPinnedKey ? to.PinnedKey : (NetKey?)null,
                     };
             }
         }
@@ -78,10 +78,10 @@ namespace Netcore
         /// <summary>Sends a client on to another server, after the reliable messages sent so far.</summary>
         public void Redirect(ClientId client, Redirection to)
         {
-            NetKey key = Native.NotNull(to, nameof(to)).ServerKey ?? default;
+            NetKey key = Native.NotNull(to, nameof(to)).PinnedKey ?? default;
             fixed (byte* address = Utf8.Write(to.Address), ticket = to.Ticket)
             {
-                Native.nc_redirect(Handle, client.Value, address, ticket, (nuint)(to.Ticket?.Length ?? 0), to.ServerKey.HasValue ? &key : null).Check();
+                Native.nc_redirect(Handle, client.Value, address, ticket, (nuint)(to.Ticket?.Length ?? 0), to.PinnedKey.HasValue ? &key : null).Check();
             }
         }
 

@@ -13,7 +13,7 @@ namespace Netcore
         /// <summary>The server or the client has stopped.</summary>
         public event Action<NetSide>? Stopped;
 
-        /// <summary>On a server that admits manually: a client waits for <see cref="Accept"/> or <see cref="Refuse"/>.</summary>
+        /// <summary>On a server that admits manually: a client waits for <see cref="Accept"/> or <see cref="Reject"/>.</summary>
         public event Action<ClientId>? JoinRequested;
 
         /// <summary>On a server: a client who asked to join is gone without connecting.</summary>

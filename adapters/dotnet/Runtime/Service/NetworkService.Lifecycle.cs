@@ -40,11 +40,11 @@ namespace Netcore
         public void Accept(ClientId client) => Native.nc_accept(Handle, client.Value).Check();
 
         /// <summary>Turns away a client that asked to join.</summary>
-        public void Refuse(ClientId client, string words = "")
+        public void Reject(ClientId client, string words = "")
         {
             fixed (byte* text = Utf8.Write(words))
             {
-                Native.nc_refuse(Handle, client.Value, text).Check();
+                Native.nc_reject(Handle, client.Value, text).Check();
             }
         }
 

@@ -34,7 +34,7 @@ namespace Netcore.Tests
             rig.Server.Redirect(rig.Id, new Redirection("harbour:7777") { Ticket = new byte[] { 9 } });
             rig.Run(60);
             Redirection to = rig.Client.Redirection!;
-            Equal(("harbour:7777", (byte)9, false), (to.Address, to.Ticket!.Single(), to.ServerKey.HasValue));
+            Equal(("harbour:7777", (byte)9, false), (to.Address, to.Ticket!.Single(), to.PinnedKey.HasValue));
             Equal(("suspended resumed Redirected", ServiceState.Stopped), (string.Join(" ", log), rig.Server.State));
         }
 

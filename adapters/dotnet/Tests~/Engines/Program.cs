@@ -29,7 +29,7 @@ namespace Netcore.Tests
 
             // Godot looks up by turning about +x.
             Near(60, ((Quat)new Godot.Quaternion(0.5f, 0, 0, 0.866025f)).PitchDegrees);
-            Equal(new Vec3(1, 2, 3), Hitbox.Box(default, new Godot.Vector3(1, 2, 3)).HalfExtentsMetres);
+            Equal(new Vec3(1, 2, 3), Hitbox.Cuboid(default, new Godot.Vector3(1, 2, 3)).HalfExtentsMetres);
 
             var unityCamera = new CullPoint(inUnity, default(UnityEngine.Matrix4x4), default);
             var godotCamera = new CullPoint(inGodot, default(Godot.Projection), default);

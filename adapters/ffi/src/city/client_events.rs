@@ -1,4 +1,4 @@
-use netcore::city::{CityEvent, Occupancy, PlayerId};
+use netcore::city::{CityClientEvent, Occupancy, PlayerId};
 
 use super::client::with_city;
 use super::mirror::Mirror;
@@ -9,7 +9,7 @@ use crate::{NcService, NcStatus};
 /// What an event of the city's client is about. Coming into sight counts as appearing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u32)]
-pub enum NcCityEventKind {
+pub enum NcCityClientEventKind {
     /// The client has all that there was in sight when it joined, or asked afresh.
     Complete,
     /// The vehicle `id`, of the model `number`, has appeared.
@@ -55,9 +55,9 @@ pub enum NcCityEventKind {
 /// Something that a city's display has reached. What its kind does not name is zero.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct NcCityEvent {
+pub struct NcCityClientEvent {
     /// What it is about.
-    pub kind: NcCityEventKind,
+    pub kind: NcCityClientEventKind,
     /// A vehicle, a pedestrian, a light or a player.
     pub id: u32,
     /// The vehicle that a seat is in.
@@ -72,10 +72,10 @@ pub struct NcCityEvent {
     pub ragdoll: NcPedestrianRagdoll,
 }
 
-fn convert(event: &CityEvent) -> Option<NcCityEvent> {
-    use NcCityEventKind as Kind;
+fn convert(event: &CityClientEvent) -> Option<NcCityClientEvent> {
+    use NcCityClientEventKind as Kind;
     let (state, custom_anim, ragdoll) = Default::default();
-    let numbered = |kind, id, number| NcCityEvent {
+    let numbered = |kind, id, number| NcCityClientEvent {
         kind,
         id,
         vehicle: 0,
@@ -85,45 +85,46 @@ fn convert(event: &CityEvent) -> Option<NcCityEvent> {
         ragdoll,
     };
     let about = |kind, id| numbered(kind, id, 0);
-    let at_vehicle = |kind, id, vehicle, number: u8| NcCityEvent {
+    let at_vehicle = |kind, id, vehicle, number: u8| NcCityClientEvent {
         vehicle,
         ..numbered(kind, id, number.into())
     };
     let seated =
         |kind, PlayerId(id), place: Occupancy| at_vehicle(kind, id, place.vehicle.0, place.seat.0);
     Some(match *event {
-        CityEvent::Complete => about(Kind::Complete, 0),
-        CityEvent::VehicleSpawned { vehicle, model } => {
+        CityClientEvent::Complete => about(Kind::Complete, 0),
+        CityClientEvent::VehicleSpawned { vehicle, model } => {
             numbered(Kind::VehicleSpawned, vehicle.0, model.into())
         }
-        CityEvent::VehicleDespawned(id) => about(Kind::VehicleDespawned, id.0),
-        CityEvent::HornStarted(id) => about(Kind::HornStarted, id.0),
-        CityEvent::HornStopped(id) => about(Kind::HornStopped, id.0),
-        CityEvent::PedestrianSpawned { pedestrian, skin } => {
+        CityClientEvent::VehicleDespawned(id) => about(Kind::VehicleDespawned, id.0),
+        CityClientEvent::HornStarted(id) => about(Kind::HornStarted, id.0),
+        CityClientEvent::HornStopped(id) => about(Kind::HornStopped, id.0),
+        CityClientEvent::PedestrianSpawned { pedestrian, skin } => {
             numbered(Kind::PedestrianSpawned, pedestrian.0, skin.into())
         }
-        CityEvent::PedestrianDespawned(id) => about(Kind::PedestrianDespawned, id.0),
-        CityEvent::PedestrianChanged(state) => {
-            NcCityEvent { state: state.to_c(), ..about(Kind::PedestrianChanged, state.id.0) }
+        CityClientEvent::PedestrianDespawned(id) => about(Kind::PedestrianDespawned, id.0),
+        CityClientEvent::PedestrianChanged(state) => {
+            NcCityClientEvent { state: state.to_c(), ..about(Kind::PedestrianChanged, state.id.0) }
         }
-        CityEvent::CustomAnimChanged(anim) => {
-            NcCityEvent { custom_anim: anim.to_c(), ..about(Kind::CustomAnimChanged, anim.id.0) }
+        CityClientEvent::CustomAnimChanged(anim) => NcCityClientEvent {
+            custom_anim: anim.to_c(),
+            ..about(Kind::CustomAnimChanged, anim.id.0)
+        },
+        CityClientEvent::Ragdoll(hit) => {
+            NcCityClientEvent { ragdoll: hit.to_c(), ..about(Kind::Ragdoll, hit.id.0) }
         }
-        CityEvent::Ragdoll(hit) => {
-            NcCityEvent { ragdoll: hit.to_c(), ..about(Kind::Ragdoll, hit.id.0) }
-        }
-        CityEvent::StoodUp(id) => about(Kind::StoodUp, id.0),
-        CityEvent::Light(light) => numbered(Kind::Light, light.id.0, light.state.into()),
-        CityEvent::LightRemoved(id) => about(Kind::LightRemoved, id.0),
-        CityEvent::PlayerSpawned(id) => about(Kind::PlayerSpawned, id.0),
-        CityEvent::LocalPlayerSpawned(id) => about(Kind::LocalPlayerSpawned, id.0),
-        CityEvent::PlayerDespawned(id) => about(Kind::PlayerDespawned, id.0),
-        CityEvent::Entered(player, place) => seated(Kind::Entered, player, place),
-        CityEvent::Exited(player, place) => seated(Kind::Exited, player, place),
-        CityEvent::EnterRefused(vehicle, reason) => {
+        CityClientEvent::StoodUp(id) => about(Kind::StoodUp, id.0),
+        CityClientEvent::Light(light) => numbered(Kind::Light, light.id.0, light.state.into()),
+        CityClientEvent::LightRemoved(id) => about(Kind::LightRemoved, id.0),
+        CityClientEvent::PlayerSpawned(id) => about(Kind::PlayerSpawned, id.0),
+        CityClientEvent::LocalPlayerSpawned(id) => about(Kind::LocalPlayerSpawned, id.0),
+        CityClientEvent::PlayerDespawned(id) => about(Kind::PlayerDespawned, id.0),
+        CityClientEvent::Entered(player, place) => seated(Kind::Entered, player, place),
+        CityClientEvent::Exited(player, place) => seated(Kind::Exited, player, place),
+        CityClientEvent::EnterRefused(vehicle, reason) => {
             at_vehicle(Kind::EnterRefused, 0, vehicle.0, reason.0)
         }
-        CityEvent::ExitRefused(vehicle, reason) => {
+        CityClientEvent::ExitRefused(vehicle, reason) => {
             at_vehicle(Kind::ExitRefused, 0, vehicle.0, reason.0)
         }
         _ => return None,
@@ -134,7 +135,7 @@ fn convert(event: &CityEvent) -> Option<NcCityEvent> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_city_client_events(
     service: *mut NcService,
-    out: *mut NcCityEvent,
+    out: *mut NcCityClientEvent,
     capacity: usize,
     count: *mut usize,
 ) -> NcStatus {

@@ -3,7 +3,7 @@
 use std::ptr::null;
 
 use netcore::ClientId;
-use netcore::city::{CityConfig, CityServer, Sight};
+use netcore::city::{CityServer, CityServerConfig, Sight};
 
 use super::mirror::Mirror;
 use super::rules::Engine;
@@ -84,7 +84,7 @@ pub struct NcClientCamera {
 
 tagged_structs! {
     NcCityServerConfig = {
-        let core = CityConfig::default();
+        let core = CityServerConfig::default();
         let Sight { radius_m, all_round_m, max_camera_distance_m, .. } = core.sight;
         Self {
             struct_size: 0,
@@ -111,8 +111,8 @@ impl NcSight {
     }
 }
 
-unsafe fn city_config(config: *const NcCityServerConfig) -> Result<CityConfig> {
-    let (given, mut core) = (arguments::config(config)?, CityConfig::default());
+unsafe fn city_config(config: *const NcCityServerConfig) -> Result<CityServerConfig> {
+    let (given, mut core) = (arguments::config(config)?, CityServerConfig::default());
     (core.replication, core.input) = (world_config(given.world)?, input_config(given.input)?);
     (core.sight, core.reach_m) = (given.sight.to_core(), given.reach_m);
     core.max_exit_speed_m_s = given.max_exit_speed_m_s;

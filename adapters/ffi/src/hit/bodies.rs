@@ -21,7 +21,7 @@ pub enum NcShape {
     /// All within `radius_m` of the line from `from` to `to`.
     Capsule,
     /// A box of `half_extents_m` about the origin.
-    Box,
+    Cuboid,
 }
 
 /// One of the shapes in which an entity can be hit.
@@ -55,7 +55,7 @@ unsafe fn convert(given: *const NcHitbox, count: usize, hitboxes: &mut Vec<Hitbo
         let shapes = [
             (NcShape::Sphere, Shape::Sphere { radius_m }),
             (NcShape::Capsule, Shape::Capsule { from, to, radius_m }),
-            (NcShape::Box, Shape::Box { half_extents_m }),
+            (NcShape::Cuboid, Shape::Cuboid { half_extents_m }),
         ];
         let hitbox =
             Hitbox::new(choose(given.shape, "shape", &shapes)?).with_offset(given.offset.into());

@@ -47,7 +47,7 @@ pub struct NcMeshConfig {
     /// How often regions may move from busy workers to idle ones, or 0 for never. Default: 10,000.
     pub balance_interval_ms: u32,
     /// How long a client counts as connected once its gateway is out of reach. Default: 10,000.
-    pub client_grace_ms: u32,
+    pub client_grace_period_ms: u32,
     /// The Unix time when the game's clock read 0. Default: that of `nc_now_ns`.
     pub unix_time_at_origin_ns: u64,
     /// How each node replicates, or null.
@@ -77,7 +77,7 @@ pub struct NcRegion {
 }
 
 fn defaults() -> MeshConfig {
-    MeshConfig::new(MeshKey::new([0; 32]), Atlas::new(), Registry::new())
+    MeshConfig::new(MeshKey::from_bytes([0; 32]), Atlas::new(), Registry::new())
 }
 
 tagged_structs! {
@@ -93,7 +93,7 @@ tagged_structs! {
             patience_ms: to_milliseconds(core.patience),
             min_workers: core.min_workers as u32,
             balance_interval_ms: core.balance_interval.map_or(0, to_milliseconds),
-            client_grace_ms: to_milliseconds(core.client_grace),
+            client_grace_period_ms: to_milliseconds(core.client_grace_period),
             unix_time_at_origin_ns: (unix_time.as_nanos() as u64).saturating_sub(nc_now_ns()),
             world: std::ptr::null(),
             input: std::ptr::null(),
@@ -142,7 +142,7 @@ pub unsafe extern "C" fn nc_mesh_create(
 ) -> NcStatus {
     create(out, || {
         let (given, mut core) = (arguments::config(config)?, defaults());
-        core.key = MeshKey::new(input(secret, "secret")?.bytes);
+        core.key = MeshKey::from_bytes(input(secret, "secret")?.bytes);
         core.tick_rate = TickRate::new(given.tick_rate_hz)
             .ok_or_else(|| invalid("a tick rate is from 1 to 1000"))?;
         (core.replication, core.input) = (world_config(given.world)?, input_config(given.input)?);
@@ -153,7 +153,7 @@ pub unsafe extern "C" fn nc_mesh_create(
         core.checkpoint_interval = milliseconds(given.checkpoint_interval_ms);
         core.balance_interval =
             (given.balance_interval_ms != 0).then(|| milliseconds(given.balance_interval_ms));
-        core.client_grace = milliseconds(given.client_grace_ms);
+        core.client_grace_period = milliseconds(given.client_grace_period_ms);
         (core.min_workers, core.max_hops) = (given.min_workers as usize, given.max_hops);
         let memory = MemoryDirectory::new();
         Ok(Mesh {

@@ -90,7 +90,7 @@ pub struct NcServerConfig {
     pub tickets: *const NcTicketPolicy,
     /// What happens when a ticket's account is already playing.
     pub second_login: MaybeUninit<NcSecondLogin>,
-    /// Whether each client waits for `nc_accept` or `nc_refuse`. Default: no.
+    /// Whether each client waits for `nc_accept` or `nc_reject`. Default: no.
     pub admits_manually: u8,
     /// How long a client that has timed out or lost its transport may still resume. Default: 0.
     pub grace_period_ms: u32,

@@ -69,7 +69,7 @@ pub unsafe extern "C" fn nc_redirect(
     address: *const c_char,
     ticket: *const u8,
     ticket_bytes: usize,
-    server_key: *const NcKey,
+    pinned_key: *const NcKey,
 ) -> NcStatus {
     with(service, |service| {
         let mut to = Redirect::new(string(address, "address")?).with_ticket(inputs(
@@ -77,8 +77,8 @@ pub unsafe extern "C" fn nc_redirect(
             ticket_bytes,
             "ticket",
         )?);
-        if !server_key.is_null() {
-            to = to.with_server_key(PublicKey::from_bytes(input(server_key, "server_key")?.bytes));
+        if !pinned_key.is_null() {
+            to = to.with_pinned_key(PublicKey::from_bytes(input(pinned_key, "server_key")?.bytes));
         }
         Ok(service.network.redirect(ClientId::new(client), &to)?)
     })
@@ -91,9 +91,9 @@ pub struct NcRedirection {
     /// How much of it was filled.
     pub struct_size: u32,
     /// Whether the server named the next one's key.
-    pub has_server_key: u8,
+    pub has_pinned_key: u8,
     /// That key, to pin.
-    pub server_key: NcKey,
+    pub pinned_key: NcKey,
     /// The address in UTF-8, without a final zero.
     pub address: *const u8,
     /// Its length.
@@ -146,8 +146,8 @@ pub unsafe extern "C" fn nc_redirection(
             .ok_or_else(|| NcStatus::NotFound.because("the client was not redirected"))?;
         let redirection = NcRedirection {
             struct_size: 0,
-            has_server_key: to.server_key.is_some().into(),
-            server_key: NcKey { bytes: to.server_key.map_or([0; 32], PublicKey::to_bytes) },
+            has_pinned_key: to.pinned_key.is_some().into(),
+            pinned_key: NcKey { bytes: to.pinned_key.map_or([0; 32], PublicKey::to_bytes) },
             address: to.address.as_ptr(),
             address_bytes: to.address.len(),
             ticket: to.ticket.as_ptr(),

@@ -26,7 +26,7 @@ pub enum NcEventKind {
     ClientStarted,
     /// The client has stopped.
     ClientStopped,
-    /// Server: `peer` waits for `nc_accept` or `nc_refuse`.
+    /// Server: `peer` waits for `nc_accept` or `nc_reject`.
     JoinRequested,
     /// Server: `peer`, who asked to join, is gone without connecting.
     JoinAbandoned,

@@ -125,13 +125,13 @@ pub unsafe extern "C" fn nc_accept(service: *mut NcService, client: u64) -> NcSt
 
 /// Turns away a client that asked to join, with this text.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nc_refuse(
+pub unsafe extern "C" fn nc_reject(
     service: *mut NcService,
     client: u64,
     text: *const c_char,
 ) -> NcStatus {
     with(service, |service| {
-        Ok(service.network.refuse(ClientId::new(client), string(text, "text")?)?)
+        Ok(service.network.reject(ClientId::new(client), string(text, "text")?)?)
     })
 }
 

@@ -39,9 +39,9 @@ pub struct NcSocketConfig {
     /// The largest datagram. Default: 1,200.
     pub max_datagram_bytes: u32,
     /// How many connections a TCP or WebSocket server holds. Default: 4,096.
-    pub max_connections: u32,
+    pub max_peers: u32,
     /// The same for each IP address. Default: no limit.
-    pub max_connections_per_ip: u32,
+    pub max_peers_per_ip: u32,
     /// Whether a server bound to `[::]` also takes IPv4 clients.
     pub is_dual_stack: u8,
     /// Whether a WebSocket server is reached only through a proxy that ends TLS.
@@ -78,8 +78,8 @@ impl NcSocketConfig {
     fn tcp(&self) -> TcpConfig {
         let config = TcpConfig::default().with_dual_stack(self.is_dual_stack != 0);
         let config = set(config, self.max_datagram_bytes, TcpConfig::with_max_datagram_bytes);
-        let config = set(config, self.max_connections, TcpConfig::with_max_connections);
-        set(config, self.max_connections_per_ip, TcpConfig::with_max_connections_per_ip)
+        let config = set(config, self.max_peers, TcpConfig::with_max_peers);
+        set(config, self.max_peers_per_ip, TcpConfig::with_max_peers_per_ip)
     }
 
     #[cfg_attr(not(feature = "tls"), expect(unused_variables))]

@@ -3,9 +3,9 @@
 
 enum { LOCKED_CAR = 3, CAR = 7, MODEL = 12, WALKER = 5, LIGHT = 9, MOST = 32 };
 
-static int seen[NC_CITY_EVENT_KIND_EXIT_REFUSED + 1],
+static int seen[NC_CITY_CLIENT_EVENT_KIND_EXIT_REFUSED + 1],
     served[NC_CITY_SERVER_EVENT_KIND_SPEEDING + 1];
-static NcCityEvent latest[NC_CITY_EVENT_KIND_EXIT_REFUSED + 1];
+static NcCityClientEvent latest[NC_CITY_CLIENT_EVENT_KIND_EXIT_REFUSED + 1];
 static size_t stepped_characters[2];
 
 static void drive(void *user, NcChassis *chassis, const NcVehicleInput *input, float seconds) {
@@ -54,7 +54,7 @@ static void serve(Rig *rig, uint32_t tick) {
 }
 
 static void show(Rig *rig) {
-    NcCityEvent events[MOST];
+    NcCityClientEvent events[MOST];
     size_t count;
     OK(nc_city_client_update(rig->client, &rules));
     OK(nc_city_client_events(rig->client, events, MOST, &count));
@@ -86,10 +86,10 @@ static Rig in_the_city(void) {
     rig.on_tick = serve, rig.on_frame = show;
     rig_connect(&rig);
     OK(nc_city_client_ready(rig.client));
-    RUN_UNTIL(&rig, seen[NC_CITY_EVENT_KIND_LOCAL_PLAYER_SPAWNED] &&
-                        seen[NC_CITY_EVENT_KIND_PEDESTRIAN_SPAWNED]);
+    RUN_UNTIL(&rig, seen[NC_CITY_CLIENT_EVENT_KIND_LOCAL_PLAYER_SPAWNED] &&
+                        seen[NC_CITY_CLIENT_EVENT_KIND_PEDESTRIAN_SPAWNED]);
     EXPECT(own_player(&rig).pose.position[2] == -10 &&
-           latest[NC_CITY_EVENT_KIND_LIGHT].number == 2);
+           latest[NC_CITY_CLIENT_EVENT_KIND_LIGHT].number == 2);
     return rig;
 }
 
@@ -100,12 +100,12 @@ static void a_pedestrian_changes_and_falls(Rig *rig) {
     size_t count;
     OK(nc_city_server_set_pedestrian_states(rig->server, &state, 1));
     OK(nc_city_server_ragdoll(rig->server, &hit, 1));
-    RUN_UNTIL(rig, seen[NC_CITY_EVENT_KIND_RAGDOLL] && seen[NC_CITY_EVENT_KIND_PEDESTRIAN_CHANGED]);
+    RUN_UNTIL(rig, seen[NC_CITY_CLIENT_EVENT_KIND_RAGDOLL] && seen[NC_CITY_CLIENT_EVENT_KIND_PEDESTRIAN_CHANGED]);
     OK(nc_city_client_pedestrians(rig->client, &shown, 1, &count));
     EXPECT(shown.skin == 4 && shown.state.action == 3 && shown.is_fallen && shown.damage_type == 6);
-    EXPECT(latest[NC_CITY_EVENT_KIND_RAGDOLL].ragdoll.force_multiplier == 40);
+    EXPECT(latest[NC_CITY_CLIENT_EVENT_KIND_RAGDOLL].ragdoll.force_multiplier == 40);
     OK(nc_city_server_stand_up(rig->server, &shown.id, 1));
-    RUN_UNTIL(rig, seen[NC_CITY_EVENT_KIND_STOOD_UP]);
+    RUN_UNTIL(rig, seen[NC_CITY_CLIENT_EVENT_KIND_STOOD_UP]);
 }
 
 static void the_player_takes_a_car(Rig *rig) {
@@ -114,9 +114,9 @@ static void the_player_takes_a_car(Rig *rig) {
     RUN_UNTIL(rig, own_player(rig).pose.position[2] > 3);
     OK(nc_city_client_request_enter(rig->client, LOCKED_CAR, NC_SEAT_DRIVER));
     OK(nc_city_client_set_walking(rig->client, &(NcWalkInput){0}));
-    RUN_UNTIL(rig, latest[NC_CITY_EVENT_KIND_ENTER_REFUSED].number == NC_REFUSAL_LOCKED);
+    RUN_UNTIL(rig, latest[NC_CITY_CLIENT_EVENT_KIND_ENTER_REFUSED].number == NC_REFUSAL_LOCKED);
     OK(nc_city_client_request_enter(rig->client, CAR, NC_SEAT_DRIVER));
-    RUN_UNTIL(rig, latest[NC_CITY_EVENT_KIND_ENTERED].vehicle == CAR);
+    RUN_UNTIL(rig, latest[NC_CITY_CLIENT_EVENT_KIND_ENTERED].vehicle == CAR);
     EXPECT(served[NC_CITY_SERVER_EVENT_KIND_TAKEN_FROM_TRAFFIC] == 1 && stepped_characters[0] &&
            stepped_characters[1]);
 }
@@ -146,7 +146,7 @@ static void the_player_drives_and_gets_out(Rig *rig) {
     OK(nc_city_client_set_driving(rig->client, &stop));
     rig_run(rig, 400);
     OK(nc_city_client_request_exit(rig->client));
-    RUN_UNTIL(rig, seen[NC_CITY_EVENT_KIND_EXITED]);
+    RUN_UNTIL(rig, seen[NC_CITY_CLIENT_EVENT_KIND_EXITED]);
     OK(nc_city_server_players(rig->server, &player, 1, &count));
     EXPECT(player.client == rig->client_id && !player.is_seated && player.pose.position[0] == 40);
     OK(nc_city_server_return_to_traffic(rig->server, &obstacle.vehicle, 1));

@@ -47,7 +47,7 @@ static void a_client_resumes_and_is_sent_on_by_a_draining_server(void) {
     OK(nc_redirect(rig.server, rig.client_id, "next:1", (const uint8_t *)"pass", 4, &key));
     RUN_UNTIL(&rig, rig.seen[SERVER][NC_EVENT_KIND_SERVER_STOPPED]);
     OK(nc_redirection(rig.client, &next, sizeof next));
-    EXPECT(rig.reason[CLIENT] == NC_REASON_REDIRECTED && next.server_key.bytes[0] == 7);
+    EXPECT(rig.reason[CLIENT] == NC_REASON_REDIRECTED && next.pinned_key.bytes[0] == 7);
     EXPECT(next.address_bytes == 6 && next.ticket_bytes == 4 && !memcmp(next.ticket, "pass", 4));
 
     OK(nc_query_destroy(query));

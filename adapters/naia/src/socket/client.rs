@@ -10,7 +10,7 @@ use naia_client::transport::{
     ServerAddr, Socket,
 };
 use naia_shared::handshake::HandshakeHeader;
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 use super::frame::{self, BUFFER_BYTES, Body, Cookie, Frame, SessionId};
 use super::{Failure, MAX_READS_PER_PASS, packet, random};

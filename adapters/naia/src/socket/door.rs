@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use naia_shared::handshake::HandshakeHeader;
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 use super::cookie::Cookies;
 use super::frame::{self, BUFFER_BYTES, Body, Cookie, Frame, SessionId};

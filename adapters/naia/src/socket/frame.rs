@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 
 use naia_shared::MTU_SIZE_BYTES;
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 pub(super) const TOKEN_BYTES: usize = 32;
 /// The longest frame, and a spare byte that shows up a longer one.

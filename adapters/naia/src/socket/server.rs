@@ -9,7 +9,7 @@ use naia_server::transport::{
     Socket,
 };
 use naia_shared::IdentityToken;
-use netcore_plain_socket::PlainSocket;
+use netcore_socket::PlainSocket;
 
 use super::door::Door;
 use super::{Failure, lock};

@@ -56,7 +56,7 @@ fn a_client_that_crashed_is_replaced_by_its_successor_at_the_same_address() {
 
 #[test]
 fn a_full_server_refuses_until_a_silent_client_has_timed_out() {
-    let config = NaiaConfig::default().with_max_clients(1).with_timeout(Duration::from_secs(2));
+    let config = NaiaConfig::default().with_max_peers(1).with_idle_timeout(Duration::from_secs(2));
     let (mut server, mut first, peer) = pair(config);
     let mut second = NaiaClient::connect(server.local_addr()).unwrap();
     until(|| {
@@ -77,7 +77,8 @@ fn a_full_server_refuses_until_a_silent_client_has_timed_out() {
 
 #[test]
 fn a_client_that_gives_up_halfway_does_not_stay_in_naia() {
-    let mut relay = Relay::with(NaiaConfig::default().with_timeout(Duration::from_millis(500)));
+    let mut relay =
+        Relay::with(NaiaConfig::default().with_idle_timeout(Duration::from_millis(500)));
     let mut client = NaiaClient::connect(relay.address()).unwrap();
     // Its first naia packet makes it a user with an address and no connection.
     until(|| {
@@ -140,7 +141,7 @@ fn a_datagram_costs_no_more_allocations_than_the_manual_states() {
 
 #[test]
 fn a_timeout_that_is_too_short_is_refused() {
-    let config = NaiaConfig::default().with_timeout(Duration::from_millis(10));
+    let config = NaiaConfig::default().with_idle_timeout(Duration::from_millis(10));
     let error = NaiaServer::bind_with("127.0.0.1:0", config).unwrap_err();
     assert_eq!(error.to_string(), "a timeout of 10ms is less than 500ms");
 }

@@ -6,11 +6,11 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::resolve;
+use netcore_socket::resolve;
 
+use super::Framer;
 use super::connection::{Connection, Intake, MAX_READS_PER_FRAME};
 use super::dialer::Dialer;
-use super::Framer;
 use crate::{TcpConfig, TcpError};
 
 /// What an early datagram costs beyond its content, so that empty ones fill the queue too.
@@ -105,7 +105,7 @@ impl FramedClient {
         self.reads_this_frame = 0;
         self.advance(now)?;
         let began_at = self.opening.as_mut().map(|opening| *opening.began_at.get_or_insert(now));
-        if began_at.is_some_and(|began_at| now - began_at >= self.config.opening_timeout) {
+        if began_at.is_some_and(|began_at| now - began_at >= self.config.connect_timeout) {
             return Err(ErrorKind::TimedOut.into());
         }
         Ok(false)

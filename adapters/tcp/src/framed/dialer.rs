@@ -7,7 +7,7 @@ use std::time::Duration;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 use netcore::Instant;
-use netcore_plain_socket::{SocketError, check_route};
+use netcore_socket::{SocketError, check_route};
 use socket2::Socket;
 
 use super::socket;

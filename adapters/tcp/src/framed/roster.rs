@@ -50,8 +50,8 @@ impl Roster {
     /// Whether there is a place for `address`, after one that matters less has given way.
     pub(super) fn make_room(&mut self, address: SocketAddr, config: &TcpConfig) -> bool {
         let host = host_of(address);
-        let host_is_full = self.count_by_host.get(&host) >= Some(&config.max_connections_per_ip);
-        if !host_is_full && self.seats.len() < config.max_connections {
+        let host_is_full = self.count_by_host.get(&host) >= Some(&config.max_peers_per_ip);
+        if !host_is_full && self.seats.len() < config.max_peers {
             return true;
         }
         let yielding = self.seats.iter().filter(|(_, seat)| {

@@ -10,7 +10,7 @@ use mio::net::{TcpListener, TcpStream};
 use mio::{Events, Interest, Poll, Token};
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::{SocketError, bind_first};
+use netcore_socket::{SocketError, bind_first};
 
 use super::connection::{Connection, Intake, MAX_READS_PER_FRAME};
 use super::roster::Roster;
@@ -62,7 +62,7 @@ impl FramedServer {
             listener,
             local_address,
             poll,
-            events: Events::with_capacity(config.max_connections.min(MAX_EVENTS_PER_FRAME) + 1),
+            events: Events::with_capacity(config.max_peers.min(MAX_EVENTS_PER_FRAME) + 1),
             roster: Roster::default(),
             intake: Intake::new(&config),
             decoding: None,
@@ -84,7 +84,7 @@ impl FramedServer {
     }
 
     /// How many connections it holds, those that are opening or closing included.
-    pub fn connection_count(&self) -> usize {
+    pub fn peer_count(&self) -> usize {
         self.roster.seats.len()
     }
 
@@ -140,7 +140,7 @@ impl FramedServer {
         let key = self.roster.seats.vacant_key();
         self.poll.registry().register(&mut stream, Token(key), Interest::READABLE)?;
         let connection = Connection::new(stream, (self.framer.make)()?)?;
-        self.roster.seat(connection, from, self.now + self.config.opening_timeout);
+        self.roster.seat(connection, from, self.now + self.config.connect_timeout);
         self.note_output(key);
         Ok(())
     }

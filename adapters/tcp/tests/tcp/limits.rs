@@ -21,11 +21,8 @@ fn join(server: &mut TcpServer) -> (TcpClient, Peer) {
 }
 
 fn stranger(server: &mut TcpServer) -> TcpStream {
-    let (raw, count) =
-        (TcpStream::connect(server.local_addr()).unwrap(), server.connection_count());
-    eventually(|| {
-        (frame(server, NOW).is_empty() && server.connection_count() > count).then_some(())
-    });
+    let (raw, count) = (TcpStream::connect(server.local_addr()).unwrap(), server.peer_count());
+    eventually(|| (frame(server, NOW).is_empty() && server.peer_count() > count).then_some(()));
     raw
 }
 
@@ -50,7 +47,7 @@ fn silent_connections_end_at_their_timeouts() {
     let mut count_at = |seconds| {
         let _ = slow.write_all(&[1]);
         let arrivals = frame(&mut server, NOW + Duration::from_secs(seconds));
-        (arrivals, server.connection_count())
+        (arrivals, server.peer_count())
     };
     assert_eq!(count_at(4), (vec![], 4));
     assert_eq!(count_at(9), (vec![], 3));
@@ -63,7 +60,7 @@ fn silent_connections_end_at_their_timeouts() {
 #[test]
 fn at_either_cap_a_stranger_gives_way_and_a_known_peer_does_not() {
     let config = TcpConfig::default();
-    for config in [config.with_max_connections(2), config.with_max_connections_per_ip(2)] {
+    for config in [config.with_max_peers(2), config.with_max_peers_per_ip(2)] {
         let mut server = bind(config);
         let (mut first, _) = join(&mut server);
         let silent = stranger(&mut server);
@@ -72,7 +69,7 @@ fn at_either_cap_a_stranger_gives_way_and_a_known_peer_does_not() {
 
         let refused = TcpStream::connect(server.local_addr()).unwrap();
         read_to_end(&mut server, NOW, &refused);
-        assert_eq!(server.connection_count(), 2);
+        assert_eq!(server.peer_count(), 2);
         greet(&mut server, &mut first);
 
         drop(second);

@@ -81,7 +81,7 @@ fn a_client_that_is_back_on_the_same_port_is_served() {
 }
 
 #[test]
-fn a_client_waits_for_its_port_until_the_opening_timeout() {
+fn a_client_waits_for_its_port_until_the_connect_timeout() {
     let mut server = TcpServer::bind("127.0.0.1:0").unwrap();
     let to = server.local_addr();
     let from = |own| TcpClient::connect_with(to, TcpConfig::default().with_client_address(own));
@@ -119,7 +119,7 @@ fn bad_addresses_and_settings_are_explained() {
         (from("[::1]:0".parse().unwrap()).unwrap_err(), "the other IP version"),
         (bind(config.with_max_datagram_bytes(65_536)), "outside 380 to 65535"),
         (bind(config.with_send_queue_bytes(1)), "must hold a datagram"),
-        (bind(config.with_max_connections(0)), "at least 1"),
+        (bind(config.with_max_peers(0)), "at least 1"),
         (bind(config.with_idle_timeout(Duration::ZERO)), "must not be zero"),
     ] {
         assert!(error.to_string().contains(text), "{error}");

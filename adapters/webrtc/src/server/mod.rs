@@ -7,7 +7,7 @@ use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use netcore::Instant;
 use netcore::transport::{Arrival, Description, Peer, Transport, TransportError};
-use netcore_plain_socket::{SocketError, bind_first};
+use netcore_socket::{SocketError, bind_first};
 
 use self::peers::Peers;
 use crate::clock::Clock;

@@ -86,7 +86,7 @@ impl Session {
             channel: None,
             phase: Phase::Running,
             backlog: Backlog::default(),
-            backlog_limit_bytes: config.backlog_bytes,
+            backlog_limit_bytes: config.send_queue_bytes,
             unacknowledged_bytes: 0,
             has_unflushed: false,
             began_at,

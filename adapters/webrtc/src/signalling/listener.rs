@@ -4,7 +4,7 @@ use std::io;
 use std::net::{IpAddr, Shutdown, SocketAddr, TcpListener};
 use std::time::{Duration, Instant};
 
-use netcore_plain_socket::SocketError;
+use netcore_socket::SocketError;
 use socket2::Type;
 
 use super::http::{Refusal, Request, parse_request, write_response};

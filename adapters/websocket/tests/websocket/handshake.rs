@@ -69,14 +69,12 @@ fn a_plain_request_or_an_endless_one_is_refused_and_others_are_served() {
 }
 
 #[test]
-fn a_slow_handshake_ends_at_the_opening_timeout_on_either_side() {
+fn a_slow_handshake_ends_at_the_connect_timeout_on_either_side() {
     let late = NOW + Duration::from_secs(10);
     let mut server = bind();
     let mut raw = TcpStream::connect(server.local_addr()).unwrap();
     raw.write_all(&REQUEST[..50]).unwrap();
-    eventually(|| {
-        (frame(&mut server, NOW).is_empty() && server.connection_count() > 0).then_some(())
-    });
+    eventually(|| (frame(&mut server, NOW).is_empty() && server.peer_count() > 0).then_some(()));
     assert_eq!(read_to_end(&mut server, late, &raw), b"");
 
     let mute = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -19,7 +19,7 @@ pub use audio::{EngineModel, Sound, VehicleAudio};
 pub use caster::{InteractCaster, TargetChange};
 pub use chassis::Chassis;
 pub use client::{
-    CityClient, CityClientConfig, CityEvent, Controls, Fall, ShownPedestrian, ShownVehicle,
+    CityClient, CityClientConfig, CityClientEvent, Controls, Fall, ShownPedestrian, ShownVehicle,
 };
 pub use correction::{Correction, CorrectionLimits};
 pub use error::CityError;
@@ -27,7 +27,7 @@ pub use physics::{FlatGround, Physics};
 pub use player::{Occupancy, Player};
 pub use schema::{PEDESTRIAN, PLAYER, TRAFFIC_LIGHT, VEHICLE};
 pub use server::{
-    CityConfig, CityServer, CityServerEvent, DrivingAuthority, Obstacle, Rules, Sight,
+    CityServer, CityServerConfig, CityServerEvent, DrivingAuthority, Obstacle, Rules, Sight,
 };
 
 #[cfg(doctest)]

@@ -203,7 +203,7 @@ impl Links {
             match caller(listener, client, own).filter(|&node| !roster.is_dead(node)) {
                 Some(node) if self.peers.contains_key(&node) => listener.accept(client).ok(),
                 Some(_) => return true,
-                None => listener.refuse(client, "not a member of this mesh").ok(),
+                None => listener.reject(client, "not a member of this mesh").ok(),
             };
             false
         });

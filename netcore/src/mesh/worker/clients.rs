@@ -123,7 +123,7 @@ impl Worker {
 
     /// It counts ticks and not time, so that a worker's own pause costs no client its entities.
     pub(super) fn doubt_clients(&mut self) {
-        let grace_ticks = self.node.clock.ticks_in(self.config.client_grace);
+        let grace_ticks = self.node.clock.ticks_in(self.config.client_grace_period);
         let is_overdue = |_: &ClientId, visitor: &mut Visitor| {
             visitor.doubted_ticks = visitor.doubted_ticks.map(|ticks| ticks.saturating_add(1));
             visitor.doubted_ticks > Some(grace_ticks)

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{Client, Step};
 use crate::connection::{Dialer, DisconnectReason, MIN_DATAGRAM_BYTES, Pass, Suspension};
 use crate::service::shared::Shared;
-use crate::service::{Event, StartError};
+use crate::service::{Event, ServiceError};
 use crate::time::Instant;
 use crate::transport::{Arrival, Description, Peer, Transport, TransportError};
 
@@ -39,9 +39,9 @@ impl Client {
         &mut self,
         transport: Box<dyn Transport>,
         shared: &mut Shared,
-    ) -> Result<(), StartError> {
+    ) -> Result<(), ServiceError> {
         let comeback = self.comeback.as_mut().filter(|_| !self.leaving);
-        let comeback = comeback.ok_or(StartError::NoSession)?;
+        let comeback = comeback.ok_or(ServiceError::NoSession)?;
         comeback.former_transport.get_or_insert(std::mem::replace(&mut self.transport, transport));
         (comeback.dialer, comeback.next_attempt_at) = (None, Instant::ZERO);
         let patience = self.config.timeout.saturating_add(comeback.grace_period);

@@ -6,7 +6,7 @@ use crate::service::config::check_transport;
 use crate::service::control::Control;
 use crate::service::server::{Drain, Server};
 use crate::service::{
-    ClientId, MAX_STATUS_DATA_BYTES, Redirect, RedirectError, StartError, UnknownClient,
+    ClientId, MAX_STATUS_DATA_BYTES, Redirect, RedirectError, ServiceError, UnknownClient,
 };
 use crate::transport::Transport;
 
@@ -14,10 +14,10 @@ use crate::transport::Transport;
 impl Network {
     /// Sets what a [`StatusQuery`](crate::service::StatusQuery) is told beside the players and the
     /// version: up to 320 bytes, which anyone can read.
-    pub fn set_status_data(&mut self, data: &[u8]) -> Result<(), StartError> {
+    pub fn set_status_data(&mut self, data: &[u8]) -> Result<(), ServiceError> {
         let server = self.running_server()?;
         if data.len() > MAX_STATUS_DATA_BYTES {
-            return Err(StartError::InvalidConfig("status data must be at most 320 bytes"));
+            return Err(ServiceError::InvalidConfig("status data must be at most 320 bytes"));
         }
         data.clone_into(&mut server.noticeboard.data);
         Ok(())
@@ -27,7 +27,7 @@ impl Network {
     ///
     /// A closed server rejects them with [`NotAdmitting`](crate::connection::Rejection::NotAdmitting).
     /// Its clients stay, and can still resume.
-    pub fn set_admitting(&mut self, admitting: bool) -> Result<(), StartError> {
+    pub fn set_admitting(&mut self, admitting: bool) -> Result<(), ServiceError> {
         let server = self.running_server()?;
         server.is_admitting = admitting;
         server.drain.take_if(|_| admitting);
@@ -41,7 +41,7 @@ impl Network {
 
     /// Closes the server to newcomers, and [stops](Self::stop) it with this text when its last
     /// client has gone, or at the latest after `within`. A host does not wait for its own client.
-    pub fn drain(&mut self, text: &str, within: Duration) -> Result<(), StartError> {
+    pub fn drain(&mut self, text: &str, within: Duration) -> Result<(), ServiceError> {
         let deadline = self.shared.now + within;
         let server = self.running_server()?;
         server.is_admitting = false;
@@ -68,8 +68,8 @@ impl Network {
         self.shared.redirection.as_ref()
     }
 
-    fn running_server(&mut self) -> Result<&mut Server, StartError> {
-        self.server.as_mut().filter(|server| !server.stopping).ok_or(StartError::NoServer)
+    fn running_server(&mut self) -> Result<&mut Server, ServiceError> {
+        self.server.as_mut().filter(|server| !server.stopping).ok_or(ServiceError::NoServer)
     }
 }
 
@@ -79,9 +79,9 @@ impl Network {
     ///
     /// The client is [suspended](crate::Event::Suspended) until the server answers there. It needs
     /// no call for a change of address under the same transport.
-    pub fn resume_over(&mut self, transport: impl Transport) -> Result<(), StartError> {
+    pub fn resume_over(&mut self, transport: impl Transport) -> Result<(), ServiceError> {
         check_transport(transport.description())?;
-        let client = self.client.as_mut().ok_or(StartError::NoSession)?;
+        let client = self.client.as_mut().ok_or(ServiceError::NoSession)?;
         client.resume_over(Box::new(transport), &mut self.shared)
     }
 

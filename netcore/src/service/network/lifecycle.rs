@@ -4,7 +4,7 @@ use crate::service::client::Client;
 use crate::service::config::check_transport;
 use crate::service::server::Server;
 use crate::service::{
-    ClientConfig, ClientId, Mode, ServerConfig, StartError, State, TicketPolicy, UnknownClient,
+    ClientConfig, ClientId, Mode, ServerConfig, ServiceError, State, TicketPolicy, UnknownClient,
 };
 use crate::time::Tick;
 use crate::transport::{Description, MemoryNetwork, Transport};
@@ -16,7 +16,7 @@ impl Network {
         &mut self,
         transport: impl Transport,
         config: ServerConfig,
-    ) -> Result<(), StartError> {
+    ) -> Result<(), ServiceError> {
         config.check()?;
         self.begin(Mode::Server, transport.description())?;
         self.server = Some(Server::new(config, &mut self.shared));
@@ -28,7 +28,7 @@ impl Network {
         &mut self,
         transport: impl Transport,
         config: ClientConfig,
-    ) -> Result<(), StartError> {
+    ) -> Result<(), ServiceError> {
         config.check()?;
         self.begin(Mode::Client, transport.description())?;
         self.client = Some(Client::new(Box::new(transport), &config, false, &mut self.shared));
@@ -46,7 +46,7 @@ impl Network {
         transport: impl Transport,
         server: ServerConfig,
         client: ClientConfig,
-    ) -> Result<(), StartError> {
+    ) -> Result<(), ServiceError> {
         client.check()?;
         self.start_server(transport, server)?;
         self.mode = Mode::Host;
@@ -61,10 +61,10 @@ impl Network {
     }
 
     /// Lets a running server accept clients on one more transport.
-    pub fn add_transport(&mut self, transport: impl Transport) -> Result<(), StartError> {
+    pub fn add_transport(&mut self, transport: impl Transport) -> Result<(), ServiceError> {
         check_transport(transport.description())?;
         let server =
-            self.server.as_mut().filter(|server| !server.stopping).ok_or(StartError::NoServer)?;
+            self.server.as_mut().filter(|server| !server.stopping).ok_or(ServiceError::NoServer)?;
         server.add_transport(Box::new(transport), false, &mut self.shared);
         Ok(())
     }
@@ -110,9 +110,9 @@ impl Network {
         }
     }
 
-    pub(super) fn begin(&mut self, mode: Mode, transport: Description) -> Result<(), StartError> {
+    pub(super) fn begin(&mut self, mode: Mode, transport: Description) -> Result<(), ServiceError> {
         if self.state() != State::Stopped {
-            return Err(StartError::NotStopped(self.state()));
+            return Err(ServiceError::NotStopped(self.state()));
         }
         check_transport(transport)?;
         #[cfg(feature = "metrics")]
@@ -144,7 +144,7 @@ impl Network {
     }
 
     /// Turns away a client that [asked to join](crate::Event::JoinRequested), with this text.
-    pub fn refuse(&mut self, client: ClientId, text: &str) -> Result<(), UnknownClient> {
+    pub fn reject(&mut self, client: ClientId, text: &str) -> Result<(), UnknownClient> {
         self.server.as_mut().ok_or(UnknownClient(client))?.decide(
             client,
             Some(text),
@@ -161,8 +161,8 @@ impl Network {
     }
 
     /// Changes which tickets the running server takes, to rotate keys. Connected clients stay.
-    pub fn set_tickets(&mut self, policy: Option<TicketPolicy>) -> Result<(), StartError> {
-        self.server.as_mut().ok_or(StartError::NoServer)?.config.tickets = policy;
+    pub fn set_tickets(&mut self, policy: Option<TicketPolicy>) -> Result<(), ServiceError> {
+        self.server.as_mut().ok_or(ServiceError::NoServer)?.config.tickets = policy;
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use crate::service::control::Welcome;
 use crate::service::event::Envelope;
 use crate::service::shared::Intake;
 use crate::service::{
-    ClientConfig, ClientId, Key, MessageId, Mode, Party, Side, StartError, State,
+    ClientConfig, ClientId, Key, MessageId, Mode, Party, ServiceError, Side, State,
 };
 use crate::time::{ClockSync, Instant, Tick, TickRate, TickTime};
 use crate::transport::{MemoryNetwork, Transport};
@@ -32,7 +32,7 @@ pub(crate) struct Playback<'a> {
 
 impl Network {
     /// Starts a client that waits for the script to let it in.
-    pub(crate) fn start_script(&mut self, script: Box<dyn Script>) -> Result<(), StartError> {
+    pub(crate) fn start_script(&mut self, script: Box<dyn Script>) -> Result<(), ServiceError> {
         self.start_unheard_client()?;
         self.script = Some(script);
         Ok(())
@@ -57,7 +57,7 @@ impl Network {
         }
     }
 
-    fn start_unheard_client(&mut self) -> Result<(), StartError> {
+    fn start_unheard_client(&mut self) -> Result<(), ServiceError> {
         let (transport, config) = (MemoryNetwork::new().client(), ClientConfig::default());
         self.begin(Mode::Client, transport.description())?;
         self.client = Some(Client::new(Box::new(transport), &config, true, &mut self.shared));

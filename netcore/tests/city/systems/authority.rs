@@ -13,7 +13,7 @@ fn take_the_wheel(rig: &mut Rig) {
     assert!(rig[ACTOR].has_vehicle_authority() && !rig[WATCHER].has_vehicle_authority());
 }
 
-fn see_everything(config: &mut CityConfig) {
+fn see_everything(config: &mut CityServerConfig) {
     lenient(config);
     config.sight.radius_m = f32::INFINITY;
 }

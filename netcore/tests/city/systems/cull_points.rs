@@ -94,9 +94,9 @@ fn a_camera_too_far_from_its_player_reveals_nothing() {
         }
         assert_eq!(
             rig[ACTOR].log,
-            [CityEvent::VehicleSpawned { vehicle: VehicleId(0), model: 100 }]
+            [CityClientEvent::VehicleSpawned { vehicle: VehicleId(0), model: 100 }]
         );
-        assert_eq!(rig[without_player].log, [CityEvent::Complete]);
+        assert_eq!(rig[without_player].log, [CityClientEvent::Complete]);
     });
 }
 

@@ -4,7 +4,7 @@ use netcore::character::WalkInput;
 
 use super::rig::*;
 
-pub(crate) fn lenient(config: &mut CityConfig) {
+pub(crate) fn lenient(config: &mut CityServerConfig) {
     (config.reach_m, config.max_exit_speed_m_s) = (100.0, 100.0);
 }
 
@@ -26,7 +26,7 @@ fn on_entry_the_vehicle_becomes_the_players_under_the_same_id() {
         let entered = CityServerEvent::Entered(player.id, AT_THE_WHEEL);
         assert_eq!(rig.log, [entered, CityServerEvent::TakenFromTraffic(CAR)]);
         for client in [ACTOR, WATCHER] {
-            assert_eq!(rig[client].log, [CityEvent::Entered(player.id, AT_THE_WHEEL)]);
+            assert_eq!(rig[client].log, [CityClientEvent::Entered(player.id, AT_THE_WHEEL)]);
         }
 
         let late = rig.join();
@@ -193,12 +193,13 @@ fn the_horn_sounds_at_once_for_the_driver_and_falls_silent_when_it_gets_out() {
         assert!(rig[ACTOR].vehicle(CAR).unwrap().flags.contains(VehicleStateFlags::HORN));
         rig.settle();
         rig.get_out(ACTOR);
-        let is_horn =
-            |event: &_| matches!(event, CityEvent::HornStarted(_) | CityEvent::HornStopped(_));
+        let is_horn = |event: &_| {
+            matches!(event, CityClientEvent::HornStarted(_) | CityClientEvent::HornStopped(_))
+        };
         for client in [ACTOR, WATCHER] {
             assert_eq!(
                 rig[client].heard(is_horn),
-                [CityEvent::HornStarted(CAR), CityEvent::HornStopped(CAR)]
+                [CityClientEvent::HornStarted(CAR), CityClientEvent::HornStopped(CAR)]
             );
             assert_eq!(rig[client].vehicle(CAR).unwrap().steering, 0);
         }
@@ -219,7 +220,7 @@ fn on_exit_the_player_stands_where_the_game_says_and_walks_again() {
             [CityServerEvent::Exited(id, AT_THE_WHEEL), CityServerEvent::Parked(CAR)]
         );
         for client in [ACTOR, WATCHER] {
-            assert_eq!(rig[client].log, [CityEvent::Exited(id, AT_THE_WHEEL)]);
+            assert_eq!(rig[client].log, [CityClientEvent::Exited(id, AT_THE_WHEEL)]);
             let shown = rig[client].player(id).unwrap();
             assert!(shown.is_drawn() && distance(shown.pose.position, [3.0, 0.0, -4.0]) < 0.1);
         }

@@ -86,7 +86,10 @@ fn a_vehicle_that_despawns_lets_everyone_out_even_if_the_game_finds_no_safe_plac
             let late = rig.join();
             expect_only_walkers(rig, &[ACTOR, WATCHER, late], 0);
             assert_eq!(rig.obstacles().count(), 0);
-            assert_eq!(rig[WATCHER].count(CityEvent::Exited(rig[ACTOR].me().id, AT_THE_WHEEL)), 1);
+            assert_eq!(
+                rig[WATCHER].count(CityClientEvent::Exited(rig[ACTOR].me().id, AT_THE_WHEEL)),
+                1
+            );
             let east_m = [ACTOR, WATCHER].map(|client| rig.player_of(client).pose.position[0]);
             assert_eq!(east_m, if exit.is_none() { [1.0, 5.0] } else { [3.0; 2] });
         });
@@ -145,7 +148,7 @@ fn a_driver_who_reconnects_starts_afresh() {
         rig.redial(client);
         rig.run(secs(4));
         assert_eq!(
-            (rig[client].local_player(), rig[client].count(CityEvent::PlayerDespawned(old))),
+            (rig[client].local_player(), rig[client].count(CityClientEvent::PlayerDespawned(old))),
             (None, 1)
         );
         rig.get_ready(client);

@@ -20,7 +20,7 @@ fn expect_errors(rig: &mut Rig) {
 
 #[test]
 fn a_configuration_that_makes_no_sense_is_refused() {
-    let changes: [fn(&mut CityConfig); 7] = [
+    let changes: [fn(&mut CityServerConfig); 7] = [
         |config| config.replication.up = Axis::Z,
         |config| config.spawn_points.clear(),
         |config| config.spawn_points.push(at(f32::NAN, 0.0)),
@@ -174,7 +174,10 @@ fn rules_that_give_no_finite_exit_keep_the_player_inside_and_it_is_told() {
         rig[ACTOR].ask_out();
         rig.settle();
         expect_errors(rig);
-        assert_eq!(rig[ACTOR].count(CityEvent::ExitRefused(CAR, RefusalReason::UNSPECIFIED)), 1);
+        assert_eq!(
+            rig[ACTOR].count(CityClientEvent::ExitRefused(CAR, RefusalReason::UNSPECIFIED)),
+            1
+        );
         assert_eq!(rig.player_of(ACTOR).occupancy, Some(AT_THE_WHEEL));
     });
 }

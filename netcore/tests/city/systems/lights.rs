@@ -21,7 +21,7 @@ fn only_changes_are_sent_and_a_late_joiner_gets_every_light() {
         rig.settle();
         assert!((1..=4).contains(&(records(rig) - before)));
         for client in [ACTOR, WATCHER] {
-            assert_eq!(rig[client].log, [CityEvent::Light(light(21, 200))]);
+            assert_eq!(rig[client].log, [CityClientEvent::Light(light(21, 200))]);
             assert_eq!(rig[client].light(TrafficLightId(21)), Some(200));
         }
 
@@ -29,7 +29,7 @@ fn only_changes_are_sent_and_a_late_joiner_gets_every_light() {
         let late = rig.dial();
         rig.run_until(|rig| rig[late].is_complete());
         assert_eq!(Vec::from_iter(rig[late].lights()), rig.engine.lights);
-        assert_eq!(rig[late].heard(|event| matches!(event, CityEvent::Light(_))).len(), 500);
+        assert_eq!(rig[late].heard(|event| matches!(event, CityClientEvent::Light(_))).len(), 500);
     });
 }
 
@@ -43,9 +43,9 @@ fn a_light_stays_until_it_is_removed_and_its_id_may_be_used_again() {
         rig.set_lights([light(4, 2)]).unwrap();
         rig.settle();
         let expected = [
-            CityEvent::Light(light(4, 1)),
-            CityEvent::LightRemoved(id),
-            CityEvent::Light(light(4, 2)),
+            CityClientEvent::Light(light(4, 1)),
+            CityClientEvent::LightRemoved(id),
+            CityClientEvent::Light(light(4, 2)),
         ];
         assert_eq!(rig[ACTOR].log, expected);
     });

@@ -42,7 +42,11 @@ fn bustle(rig: &mut Rig, frame: u32) -> usize {
     }
     rig.frame();
     assert!(rig[WATCHER].vehicles().count() > 80 && rig[WATCHER].pedestrians().count() > 80);
-    rig[WATCHER].events().iter().filter(|event| matches!(event, CityEvent::Entered(..))).count()
+    rig[WATCHER]
+        .events()
+        .iter()
+        .filter(|event| matches!(event, CityClientEvent::Entered(..)))
+        .count()
 }
 
 #[test]

@@ -24,7 +24,7 @@ pub(crate) struct Node {
     pub service: NetworkService<Game>,
     pub game: Game,
     pub law: Law,
-    pub log: Vec<CityEvent>,
+    pub log: Vec<CityClientEvent>,
     /// The engine's own physics of a vehicle that this client is the authority of.
     pub body: Option<Chassis>,
     pub pedals: VehicleInput,
@@ -35,7 +35,7 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    pub(crate) fn new(config: &CityConfig, seed: u64) -> Self {
+    pub(crate) fn new(config: &CityServerConfig, seed: u64) -> Self {
         let mut registry = Registry::new();
         registry.add_prefab(Prefab::new(HERO, "hero")).unwrap();
         let game = Game {
@@ -103,12 +103,12 @@ impl Node {
         self.vehicle(vehicle).unwrap().pose.position
     }
 
-    pub(crate) fn count(&self, wanted: CityEvent) -> usize {
+    pub(crate) fn count(&self, wanted: CityClientEvent) -> usize {
         self.log.iter().filter(|&&event| event == wanted).count()
     }
 
     /// The events so far that `is_wanted` picks.
-    pub(crate) fn heard(&self, is_wanted: fn(&CityEvent) -> bool) -> Vec<CityEvent> {
+    pub(crate) fn heard(&self, is_wanted: fn(&CityClientEvent) -> bool) -> Vec<CityClientEvent> {
         self.log.iter().copied().filter(is_wanted).collect()
     }
 
@@ -119,7 +119,7 @@ impl Node {
 
     /// Logs the frame's events, and checks that they tell the truth about what there is.
     pub(crate) fn record(&mut self) {
-        use CityEvent::*;
+        use CityClientEvent::*;
         let scene = &mut self.scene;
         for &event in self.game.client.events() {
             let makes_sense = match event {

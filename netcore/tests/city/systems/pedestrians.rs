@@ -4,8 +4,8 @@ use netcore::wire::PackedRotation;
 
 use super::rig::*;
 
-fn is_fall(event: &CityEvent) -> bool {
-    matches!(event, CityEvent::Ragdoll(_) | CityEvent::StoodUp(_))
+fn is_fall(event: &CityClientEvent) -> bool {
+    matches!(event, CityClientEvent::Ragdoll(_) | CityClientEvent::StoodUp(_))
 }
 
 #[test]
@@ -25,7 +25,8 @@ fn pedestrians_get_ids_of_their_own_and_show_with_their_skin_and_animation_speed
             let looks = rig[client].pedestrians().map(|shown| (shown.skin, shown.animation_speed));
             assert_eq!(Vec::from_iter(looks), [(3, 1.25), (9, -0.5), (3, 1.25)]);
             assert_eq!(
-                rig[client].count(CityEvent::PedestrianSpawned { pedestrian: own.id, skin: 9 }),
+                rig[client]
+                    .count(CityClientEvent::PedestrianSpawned { pedestrian: own.id, skin: 9 }),
                 1
             );
             let pose = rig[client].pedestrian(PedestrianId(2)).unwrap().pose;
@@ -71,8 +72,10 @@ fn states_and_custom_animations_are_reported_once_for_each_change() {
         rig.watch(secs(2), |rig| rig.set_pedestrian_state(state).unwrap());
         rig.watch(secs(2), |rig| rig.set_custom_anim(anim).unwrap());
         for client in [ACTOR, WATCHER] {
-            let expected =
-                [CityEvent::PedestrianChanged(state), CityEvent::CustomAnimChanged(anim)];
+            let expected = [
+                CityClientEvent::PedestrianChanged(state),
+                CityClientEvent::CustomAnimChanged(anim),
+            ];
             assert_eq!(rig[client].log, expected);
         }
         let late = rig.join();
@@ -95,7 +98,7 @@ fn each_ragdoll_fires_exactly_once_and_a_late_joiner_sees_fallen_bodies() {
         for client in [ACTOR, WATCHER] {
             assert_eq!(
                 rig[client].heard(is_fall),
-                Vec::from_iter(hits.iter().copied().map(CityEvent::Ragdoll))
+                Vec::from_iter(hits.iter().copied().map(CityClientEvent::Ragdoll))
             );
         }
         assert_eq!(rig[late].heard(is_fall), []);
@@ -110,7 +113,7 @@ fn each_ragdoll_fires_exactly_once_and_a_late_joiner_sees_fallen_bodies() {
         rig.stand_up(ids[0]).unwrap();
         rig.stand_up(ids[0]).unwrap();
         rig.settle();
-        assert_eq!(rig[late].heard(is_fall), [CityEvent::StoodUp(ids[0])]);
+        assert_eq!(rig[late].heard(is_fall), [CityClientEvent::StoodUp(ids[0])]);
         assert_eq!(rig[late].pedestrian(ids[0]).unwrap().fall, None);
     });
 }
@@ -128,7 +131,7 @@ fn a_fall_and_a_rise_within_one_blackout_are_both_reported_in_order() {
         rig.run(secs(4));
         assert_eq!(
             rig[late].heard(is_fall),
-            [CityEvent::Ragdoll(hit(id, 1)), CityEvent::StoodUp(id)]
+            [CityClientEvent::Ragdoll(hit(id, 1)), CityClientEvent::StoodUp(id)]
         );
     });
 }
@@ -144,7 +147,7 @@ fn a_pedestrian_that_rises_and_is_hit_again_in_one_tick_stays_down() {
         rig.settle();
         assert_eq!(
             rig[WATCHER].heard(is_fall),
-            [1, 2].map(|kind| CityEvent::Ragdoll(hit(id, kind)))
+            [1, 2].map(|kind| CityClientEvent::Ragdoll(hit(id, kind)))
         );
     });
 }
@@ -159,8 +162,8 @@ fn a_pedestrian_despawns_when_the_engine_drops_it_or_says_so() {
         let late = rig.join();
         for client in [ACTOR, WATCHER, late] {
             assert!(rig[client].pedestrians().map(|shown| shown.id).eq([stays]));
-            let counts =
-                [dropped, ended].map(|id| rig[client].count(CityEvent::PedestrianDespawned(id)));
+            let counts = [dropped, ended]
+                .map(|id| rig[client].count(CityClientEvent::PedestrianDespawned(id)));
             assert_eq!(counts, [usize::from(client != late); 2]);
         }
         assert_eq!(rig.pedestrian_count(), 1);
@@ -193,9 +196,11 @@ fn the_initial_state_comes_again_on_request_and_nobody_falls_again() {
         rig.get_in(ACTOR, CAR, Seat::DRIVER);
         rig.clear_logs();
         rig[ACTOR].request_initial_state();
-        rig.run_until(|rig| rig[ACTOR].count(CityEvent::Complete) == 1);
+        rig.run_until(|rig| rig[ACTOR].count(CityClientEvent::Complete) == 1);
         assert_eq!(
-            rig[ACTOR].heard(|event| matches!(event, CityEvent::PedestrianSpawned { .. })).len(),
+            rig[ACTOR]
+                .heard(|event| matches!(event, CityClientEvent::PedestrianSpawned { .. }))
+                .len(),
             300
         );
         assert!(rig[ACTOR].is_complete() && rig[ACTOR].pedestrian(ids[5]).unwrap().fall.is_some());

@@ -5,8 +5,8 @@ use netcore::wire::Angle16;
 
 use super::rig::*;
 
-fn is_spawn(event: &CityEvent) -> bool {
-    matches!(event, CityEvent::PlayerSpawned(_) | CityEvent::LocalPlayerSpawned(_))
+fn is_spawn(event: &CityClientEvent) -> bool {
+    matches!(event, CityClientEvent::PlayerSpawned(_) | CityClientEvent::LocalPlayerSpawned(_))
 }
 
 #[test]
@@ -24,10 +24,10 @@ fn a_player_spawns_only_after_the_ready_signal_and_only_once() {
         let Player { id, entity, .. } = rig.player(client).unwrap();
         assert_eq!(rig.log, [CityServerEvent::PlayerSpawned { client, player: id, entity }]);
         for other in [ACTOR, WATCHER] {
-            assert_eq!(rig[other].heard(is_spawn), [CityEvent::PlayerSpawned(id)]);
+            assert_eq!(rig[other].heard(is_spawn), [CityClientEvent::PlayerSpawned(id)]);
         }
         assert_eq!(rig[late].heard(is_spawn).len(), 4);
-        assert_eq!(rig[late].count(CityEvent::LocalPlayerSpawned(id)), 1);
+        assert_eq!(rig[late].count(CityClientEvent::LocalPlayerSpawned(id)), 1);
     });
 }
 
@@ -77,7 +77,7 @@ fn a_player_that_is_despawned_comes_back_on_the_next_signal() {
         rig.despawn_player(old.client).unwrap();
         rig.settle();
         assert_eq!(rig[ACTOR].local_player(), None);
-        assert_eq!(rig[WATCHER].log, [CityEvent::PlayerDespawned(old.id)]);
+        assert_eq!(rig[WATCHER].log, [CityClientEvent::PlayerDespawned(old.id)]);
         rig.get_ready(ACTOR);
         assert_ne!(rig[ACTOR].me().id, old.id);
     });

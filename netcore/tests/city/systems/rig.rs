@@ -31,7 +31,10 @@ pub(crate) fn in_each_mode(test: impl Fn(&mut Rig)) {
     in_each_mode_with(|_| {}, test);
 }
 
-pub(crate) fn in_each_mode_with(change: impl FnOnce(&mut CityConfig), test: impl Fn(&mut Rig)) {
+pub(crate) fn in_each_mode_with(
+    change: impl FnOnce(&mut CityServerConfig),
+    test: impl Fn(&mut Rig),
+) {
     let config = with(change);
     for (seed, host) in (1..).zip([None, Some(ACTOR), Some(WATCHER)]) {
         println!("seed {seed}, hosted by {host:?}");
@@ -55,11 +58,11 @@ pub(crate) struct Rig {
     /// The server's comes first.
     nodes: Vec<Node>,
     network: MemoryNetwork,
-    config: CityConfig,
+    config: CityServerConfig,
 }
 
 impl Rig {
-    fn new(config: CityConfig, host: Option<usize>, seed: u64) -> Self {
+    fn new(config: CityServerConfig, host: Option<usize>, seed: u64) -> Self {
         let server = Node::new(&config, seed).serving();
         let mut rig = Self {
             now: Instant::ZERO,
@@ -113,7 +116,7 @@ impl Rig {
         self[client].signal_ready();
         self.run_until(|rig| {
             let mut events = rig[client].events().iter();
-            events.any(|event| matches!(event, CityEvent::LocalPlayerSpawned(_)))
+            events.any(|event| matches!(event, CityClientEvent::LocalPlayerSpawned(_)))
         });
     }
 

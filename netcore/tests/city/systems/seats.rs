@@ -2,13 +2,13 @@
 
 use super::rig::*;
 
-fn is_refusal(event: &CityEvent) -> bool {
-    matches!(event, CityEvent::EnterRefused(..) | CityEvent::ExitRefused(..))
+fn is_refusal(event: &CityClientEvent) -> bool {
+    matches!(event, CityClientEvent::EnterRefused(..) | CityClientEvent::ExitRefused(..))
 }
 
 /// Waits for the answer to a request, and checks that it is this and that nothing else happened.
 #[track_caller]
-fn expect_refusal(rig: &mut Rig, client: usize, refusal: CityEvent) {
+fn expect_refusal(rig: &mut Rig, client: usize, refusal: CityClientEvent) {
     rig.clear_logs();
     rig.run_until(|rig| !rig[client].heard(is_refusal).is_empty());
     assert_eq!(rig[client].heard(is_refusal), [refusal]);
@@ -23,7 +23,7 @@ fn expect_kept_out(
     reason: RefusalReason,
 ) {
     rig[client].ask_in(vehicle, seat);
-    expect_refusal(rig, client, CityEvent::EnterRefused(vehicle, reason));
+    expect_refusal(rig, client, CityClientEvent::EnterRefused(vehicle, reason));
 }
 
 #[test]
@@ -53,21 +53,25 @@ fn a_request_to_get_out_is_refused_with_its_reason() {
         rig.add_car();
         let player = rig[ACTOR].me().id;
         rig[ACTOR].service.send_to_server(&VehicleExitRequest { vehicle: CAR, player }).unwrap();
-        expect_refusal(rig, ACTOR, CityEvent::ExitRefused(CAR, RefusalReason::NOT_INSIDE));
+        expect_refusal(rig, ACTOR, CityClientEvent::ExitRefused(CAR, RefusalReason::NOT_INSIDE));
 
         rig.get_in(ACTOR, CAR, Seat::DRIVER);
         let vehicle = VehicleId(8);
         rig[ACTOR].service.send_to_server(&VehicleExitRequest { vehicle, player }).unwrap();
-        expect_refusal(rig, ACTOR, CityEvent::ExitRefused(vehicle, RefusalReason::NOT_INSIDE));
+        expect_refusal(
+            rig,
+            ACTOR,
+            CityClientEvent::ExitRefused(vehicle, RefusalReason::NOT_INSIDE),
+        );
 
         rig.law().exit = Some(Err(RefusalReason(130)));
         rig[ACTOR].ask_out();
-        expect_refusal(rig, ACTOR, CityEvent::ExitRefused(CAR, RefusalReason(130)));
+        expect_refusal(rig, ACTOR, CityClientEvent::ExitRefused(CAR, RefusalReason(130)));
 
         rig[ACTOR].press(0.2, 0.0);
         rig.settle();
         rig[ACTOR].ask_out();
-        expect_refusal(rig, ACTOR, CityEvent::ExitRefused(CAR, RefusalReason::MOVING));
+        expect_refusal(rig, ACTOR, CityClientEvent::ExitRefused(CAR, RefusalReason::MOVING));
     });
 }
 
@@ -79,13 +83,13 @@ fn a_request_in_another_players_name_is_refused() {
         let without_player = rig.dial();
         for forger in [ACTOR, without_player] {
             rig[forger].service.send_to_server(&VehicleEnterRequest { vehicle, player }).unwrap();
-            expect_refusal(rig, forger, CityEvent::EnterRefused(CAR, reason));
+            expect_refusal(rig, forger, CityClientEvent::EnterRefused(CAR, reason));
         }
         // From its own player, the same request is for the driver's seat.
         rig[WATCHER].service.send_to_server(&VehicleEnterRequest { vehicle, player }).unwrap();
         rig.settle();
         rig[ACTOR].service.send_to_server(&VehicleExitRequest { vehicle, player }).unwrap();
-        expect_refusal(rig, ACTOR, CityEvent::ExitRefused(CAR, reason));
+        expect_refusal(rig, ACTOR, CityClientEvent::ExitRefused(CAR, reason));
         assert_eq!(rig.player_of(WATCHER).occupancy, Some(AT_THE_WHEEL));
     });
 }
@@ -114,7 +118,7 @@ fn of_two_requests_for_one_seat_in_one_tick_one_wins_and_the_other_is_told_why()
         let mut outcomes =
             rivals.map(|rival| (rig[rival].me().occupancy, rig[rival].heard(is_refusal)));
         outcomes.sort_by_key(|outcome| outcome.1.len());
-        let refusal = CityEvent::EnterRefused(CAR, RefusalReason::OCCUPIED);
+        let refusal = CityClientEvent::EnterRefused(CAR, RefusalReason::OCCUPIED);
         assert_eq!(outcomes, [(Some(AT_THE_WHEEL), vec![]), (None, vec![refusal])]);
     });
 }
@@ -126,7 +130,9 @@ fn a_flood_of_requests_gets_one_seat_and_an_answer_to_each() {
         (0..40).for_each(|_| rig[ACTOR].ask_in(CAR, Seat::ANY_PASSENGER));
         rig.settle();
         assert_eq!((rig.log.len(), rig[ACTOR].heard(is_refusal).len()), (1, 39));
-        assert!(rig[ACTOR].count(CityEvent::EnterRefused(CAR, RefusalReason::UNSPECIFIED)) > 0);
+        assert!(
+            rig[ACTOR].count(CityClientEvent::EnterRefused(CAR, RefusalReason::UNSPECIFIED)) > 0
+        );
     });
 }
 

@@ -4,7 +4,7 @@ use netcore::wire::PackedYaw;
 
 use super::rig::*;
 
-const SPAWNED: CityEvent = CityEvent::VehicleSpawned { vehicle: CAR, model: 107 };
+const SPAWNED: CityClientEvent = CityClientEvent::VehicleSpawned { vehicle: CAR, model: 107 };
 
 #[test]
 fn a_vehicle_spawns_with_its_model_when_it_is_listed_and_despawns_when_it_is_not() {
@@ -16,7 +16,7 @@ fn a_vehicle_spawns_with_its_model_when_it_is_listed_and_despawns_when_it_is_not
         rig.settle();
         for client in [ACTOR, WATCHER, late] {
             assert_eq!(rig[client].count(SPAWNED), 1);
-            assert_eq!(rig[client].count(CityEvent::VehicleDespawned(CAR)), 1);
+            assert_eq!(rig[client].count(CityClientEvent::VehicleDespawned(CAR)), 1);
             assert_eq!(rig[client].vehicle(CAR), None);
         }
         assert_eq!((rig.vehicle_count(), rig.vehicle_entity(CAR)), (0, None));
@@ -67,11 +67,14 @@ fn yaw_inputs_and_flags_reach_every_client() {
             let shown = rig[client].vehicle(CAR).unwrap();
             assert_eq!((shown.throttle, shown.steering, shown.flags), (-128, 55, flags));
             assert!((shown.pose.rotation.to_yaw_degrees(Axis::Y) - 90.0).abs() < 5.0);
-            assert_eq!(rig[client].count(CityEvent::HornStarted(CAR)), usize::from(client != late));
+            assert_eq!(
+                rig[client].count(CityClientEvent::HornStarted(CAR)),
+                usize::from(client != late)
+            );
         }
         rig.engine.traffic[0].flags = VehicleStateFlags::NONE;
         rig.settle();
-        assert_eq!(rig[late].count(CityEvent::HornStopped(CAR)), 1);
+        assert_eq!(rig[late].count(CityClientEvent::HornStopped(CAR)), 1);
     });
 }
 

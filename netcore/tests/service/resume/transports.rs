@@ -1,7 +1,7 @@
 //! Resuming over another transport.
 
 use netcore::connection::ServerKey;
-use netcore::service::{SendError, StartError};
+use netcore::service::{SendError, ServiceError};
 use netcore::transport::{Description, MemoryNetwork, Peer, Simulated};
 use netcore::{Channel, ClientConfig, DisconnectReason, Party, Recipient, ServerConfig, State};
 
@@ -145,9 +145,9 @@ fn only_a_client_that_is_in_can_resume() {
     let mut rig = Rig::idle(MemoryNetwork::new(), protocol());
     rig.server.start_host(rig.network.server(), patient(), ClientConfig::default()).unwrap();
     rig.dial(perfect(), ClientConfig::default());
-    assert_eq!(rig.clients[0].resume_over(rig.network.client()), Err(StartError::NoSession));
+    assert_eq!(rig.clients[0].resume_over(rig.network.client()), Err(ServiceError::NoSession));
     rig.run(secs(1));
-    assert_eq!(rig.server.resume_over(rig.network.client()), Err(StartError::NoSession));
+    assert_eq!(rig.server.resume_over(rig.network.client()), Err(ServiceError::NoSession));
     rig.clients[0].stop("");
-    assert_eq!(rig.clients[0].resume_over(rig.network.client()), Err(StartError::NoSession));
+    assert_eq!(rig.clients[0].resume_over(rig.network.client()), Err(ServiceError::NoSession));
 }

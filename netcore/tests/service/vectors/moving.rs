@@ -104,7 +104,7 @@ fn redirect(redirect: &Redirect) -> Value {
     let packet = drain(&mut tap(&mut rig.clients[0]).inner).remove(0);
     datagrams.push((Side::Server, packet.clone()));
     let mut read = control(&session::describe(&datagrams), "redirect");
-    let key = redirect.server_key.map(|key| key.to_string()).unwrap_or_default();
+    let key = redirect.pinned_key.map(|key| key.to_string()).unwrap_or_default();
     let (address, ticket) = (&redirect.address, hex(&redirect.ticket));
     assert_eq!(
         read,
@@ -121,7 +121,7 @@ fn redirect(redirect: &Redirect) -> Value {
 fn a_status_and_a_redirect_are_written_as_recorded() {
     let key = ServerKey::from_bytes(session::SERVER_SECRET).public_key();
     let bare = Redirect::new("harbour-2:7777");
-    let full = bare.clone().with_ticket(*b"sealed").with_server_key(key);
+    let full = bare.clone().with_ticket(*b"sealed").with_pinned_key(key);
     let live = json!({"status": status(), "redirects": [redirect(&bare), redirect(&full)]});
     assert_recorded("deployment", &live);
 }

@@ -143,7 +143,7 @@ fn dismiss(client: ClientId, network: &mut Network) -> Result {
     }
     let key = network.public_key().ok_or("no server runs")?;
     Ok(network
-        .redirect(client, &Redirect::new(address).with_ticket([1, 2]).with_server_key(key))?)
+        .redirect(client, &Redirect::new(address).with_ticket([1, 2]).with_pinned_key(key))?)
 }
 
 impl Harbour {

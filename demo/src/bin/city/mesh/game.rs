@@ -67,7 +67,7 @@ impl Strips {
     pub(super) fn config(self, shape: Shape, secret: [u8; 32]) -> Result<MeshConfig> {
         let cells = [self.workers, REGIONS_PER_WORKER];
         let atlas = Atlas::grid([-self.half_side_m; 2], [self.half_side_m; 2], cells, Axis::Y)?;
-        let mut config = MeshConfig::new(MeshKey::new(secret), atlas, registry()?);
+        let mut config = MeshConfig::new(MeshKey::from_bytes(secret), atlas, registry()?);
         (config.min_workers, config.lease) = (self.workers as usize, shape.lease());
         config.ghost_margin_m = GHOST_MARGIN_M;
         Ok(config)

@@ -1,6 +1,6 @@
 //! Keeps the city's entities by the game's ids, and turns replication's events into the city's.
 
-use super::{CityEvent, ShownPedestrian, ShownVehicle};
+use super::{CityClientEvent, ShownPedestrian, ShownVehicle};
 use crate::city::roster::Roster;
 use crate::city::systems::schema::PedestrianStoodUp;
 use crate::city::{PedestrianRagdoll, Player, PlayerId, TrafficLightSnapshot};
@@ -10,9 +10,9 @@ use crate::replication::{ClientEvent, EntityId, EntityMap, Payload, ReplicationC
 pub(super) trait Figure: Copy {
     /// Its id and its state, if the entity is of this kind.
     fn read(display: &ReplicationClient, entity: EntityId) -> Option<(u32, Self)>;
-    fn spawned(&self, display: &ReplicationClient, events: &mut Vec<CityEvent>);
-    fn changed(&self, before: &Self, events: &mut Vec<CityEvent>);
-    fn despawned(id: u32) -> CityEvent;
+    fn spawned(&self, display: &ReplicationClient, events: &mut Vec<CityClientEvent>);
+    fn changed(&self, before: &Self, events: &mut Vec<CityClientEvent>);
+    fn despawned(id: u32) -> CityClientEvent;
 }
 
 #[derive(Debug, Default)]
@@ -40,27 +40,31 @@ trait Company {
         &mut self,
         display: &ReplicationClient,
         entity: EntityId,
-        events: &mut Vec<CityEvent>,
+        events: &mut Vec<CityClientEvent>,
     ) -> Option<u32>;
     fn change(
         &mut self,
         display: &ReplicationClient,
         role: (u32, EntityId),
-        events: &mut Vec<CityEvent>,
+        events: &mut Vec<CityClientEvent>,
     );
     fn remove(
         &mut self,
         display: &ReplicationClient,
         role: (u32, EntityId),
-        events: &mut Vec<CityEvent>,
+        events: &mut Vec<CityClientEvent>,
     );
 }
 
 impl Cast {
-    pub(super) fn take_events(&mut self, display: &ReplicationClient, events: &mut Vec<CityEvent>) {
+    pub(super) fn take_events(
+        &mut self,
+        display: &ReplicationClient,
+        events: &mut Vec<CityClientEvent>,
+    ) {
         for event in display.events() {
             match *event {
-                ClientEvent::Complete => events.push(CityEvent::Complete),
+                ClientEvent::Complete => events.push(CityClientEvent::Complete),
                 ClientEvent::Spawned { entity, .. } => self.add(display, entity, events),
                 ClientEvent::Despawned { entity, .. } => {
                     if let Some((troupe, id)) = self.role(entity) {
@@ -83,8 +87,8 @@ impl Cast {
         }
         for event in events {
             match *event {
-                CityEvent::LocalPlayerSpawned(id) => self.local_player = Some(id),
-                CityEvent::PlayerDespawned(id) if self.local_player == Some(id) => {
+                CityClientEvent::LocalPlayerSpawned(id) => self.local_player = Some(id),
+                CityClientEvent::PlayerDespawned(id) if self.local_player == Some(id) => {
                     self.local_player = None
                 }
                 _ => {}
@@ -92,17 +96,22 @@ impl Cast {
         }
     }
 
-    fn pedestrian_event(&self, entity: EntityId, payload: &Payload) -> Option<CityEvent> {
+    fn pedestrian_event(&self, entity: EntityId, payload: &Payload) -> Option<CityClientEvent> {
         let &(_, id) = self.roles.get(entity)?;
         let id = self.pedestrians.get(id).filter(|shown| shown.entity == entity)?.id;
         if payload.is::<PedestrianStoodUp>() {
-            return Some(CityEvent::StoodUp(id));
+            return Some(CityClientEvent::StoodUp(id));
         }
         let hit = payload.decode::<PedestrianRagdoll>().ok();
-        hit.filter(|hit| hit.id == id).map(CityEvent::Ragdoll)
+        hit.filter(|hit| hit.id == id).map(CityClientEvent::Ragdoll)
     }
 
-    fn add(&mut self, display: &ReplicationClient, entity: EntityId, events: &mut Vec<CityEvent>) {
+    fn add(
+        &mut self,
+        display: &ReplicationClient,
+        entity: EntityId,
+        events: &mut Vec<CityClientEvent>,
+    ) {
         let role = (0..)
             .zip(self.troupes())
             .find_map(|(kind, troupe)| Some((kind, troupe.add(display, entity, events)?)));
@@ -142,7 +151,7 @@ impl<T: Figure> Company for Troupe<T> {
         &mut self,
         display: &ReplicationClient,
         entity: EntityId,
-        events: &mut Vec<CityEvent>,
+        events: &mut Vec<CityClientEvent>,
     ) -> Option<u32> {
         let (id, figure) = T::read(display, entity)?;
         if self.roster.get(id).is_some() {
@@ -158,7 +167,7 @@ impl<T: Figure> Company for Troupe<T> {
         &mut self,
         display: &ReplicationClient,
         (id, entity): (u32, EntityId),
-        events: &mut Vec<CityEvent>,
+        events: &mut Vec<CityClientEvent>,
     ) {
         if let Some((_, shown)) = self.roster.get_mut(id).filter(|shown| shown.0 == entity)
             && let Some((_, figure)) = T::read(display, entity).filter(|read| read.0 == id)
@@ -171,7 +180,7 @@ impl<T: Figure> Company for Troupe<T> {
         &mut self,
         display: &ReplicationClient,
         (id, entity): (u32, EntityId),
-        events: &mut Vec<CityEvent>,
+        events: &mut Vec<CityClientEvent>,
     ) {
         self.understudies.retain(|&(_, waiting)| waiting != entity);
         if self.roster.get(id).is_some_and(|shown| shown.0 == entity) {

@@ -56,8 +56,8 @@ impl CityClient {
         Ok(self.own.set_input(&DriveInput { pedals: self.controls.pedals(), horn })?)
     }
 
-    /// Asks for a seat. [`Entered`](super::CityEvent::Entered) or
-    /// [`EnterRefused`](super::CityEvent::EnterRefused) follows.
+    /// Asks for a seat. [`Entered`](super::CityClientEvent::Entered) or
+    /// [`EnterRefused`](super::CityClientEvent::EnterRefused) follows.
     pub fn request_enter(
         &mut self,
         network: &mut Network,
@@ -68,8 +68,8 @@ impl CityClient {
         Ok(network.send_to_server(&VehicleSeatRequest { vehicle, player, seat })?)
     }
 
-    /// Asks to get out. [`Exited`](super::CityEvent::Exited) or
-    /// [`ExitRefused`](super::CityEvent::ExitRefused) follows.
+    /// Asks to get out. [`Exited`](super::CityClientEvent::Exited) or
+    /// [`ExitRefused`](super::CityClientEvent::ExitRefused) follows.
     pub fn request_exit(&mut self, network: &mut Network) -> Result<(), CityError> {
         let Player { id: player, occupancy, .. } = self.own_player()?;
         let vehicle = occupancy.ok_or(CityError::Invalid("the player is on foot"))?.vehicle;

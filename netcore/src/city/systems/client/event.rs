@@ -9,7 +9,7 @@ use crate::city::{
 /// how it is shown, and no event of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum CityEvent {
+pub enum CityClientEvent {
     /// The client has all that there was in sight when it joined, or asked afresh.
     Complete,
 

@@ -16,7 +16,7 @@ use camera::Camera;
 use cast::Cast;
 use claims::Claims;
 pub use controls::Controls;
-pub use event::CityEvent;
+pub use event::CityClientEvent;
 pub use shown::{Fall, ShownPedestrian, ShownVehicle};
 
 use super::physics::simulate;
@@ -66,9 +66,9 @@ pub struct CityClient {
     controls: Controls,
     claims: Option<Claims>,
     predicted_at: Instant,
-    events: Vec<CityEvent>,
+    events: Vec<CityClientEvent>,
     /// Refusals that have come since the latest frame.
-    refusals: Vec<CityEvent>,
+    refusals: Vec<CityClientEvent>,
 }
 
 impl CityClient {
@@ -97,7 +97,7 @@ impl CityClient {
     }
 
     /// Asks for the whole city afresh, as after reloading a level. Everything is despawned and
-    /// spawned anew, and [`Complete`](CityEvent::Complete) follows. On joining it comes unasked.
+    /// spawned anew, and [`Complete`](CityClientEvent::Complete) follows. On joining it comes unasked.
     pub fn request_initial_state(&mut self) {
         self.display.clear();
     }
@@ -144,7 +144,7 @@ impl CityClient {
     }
 
     /// What the latest update passed, in order.
-    pub fn events(&self) -> &[CityEvent] {
+    pub fn events(&self) -> &[CityClientEvent] {
         &self.events
     }
 

@@ -1,6 +1,6 @@
 //! Joins the city's client, and the two beneath it, to a service.
 
-use super::{CityClient, CityEvent};
+use super::{CityClient, CityClientEvent};
 use crate::city::systems::schema::{self, ADDED};
 use crate::city::{VehicleEnterRefused, VehicleExitRefused};
 use crate::service::{Module, ModuleContext, Protocol, ProtocolError};
@@ -17,7 +17,7 @@ impl CityClient {
         (ClientModule(access), (display, own))
     }
 
-    fn take_refusal(&mut self, refusal: CityEvent) {
+    fn take_refusal(&mut self, refusal: CityClientEvent) {
         if self.refusals.len() < MAX_REFUSALS {
             self.refusals.push(refusal);
         }
@@ -36,12 +36,14 @@ impl<G: 'static> Module<G> for ClientModule<G> {
         access(game).camera.sent_at = None;
         context
             .register_fn::<VehicleEnterRefused>(move |game, refusal, _| {
-                access(game).take_refusal(CityEvent::EnterRefused(refusal.vehicle, refusal.reason))
+                access(game)
+                    .take_refusal(CityClientEvent::EnterRefused(refusal.vehicle, refusal.reason))
             })
             .expect(ADDED);
         context
             .register_fn::<VehicleExitRefused>(move |game, refusal, _| {
-                access(game).take_refusal(CityEvent::ExitRefused(refusal.vehicle, refusal.reason))
+                access(game)
+                    .take_refusal(CityClientEvent::ExitRefused(refusal.vehicle, refusal.reason))
             })
             .expect(ADDED);
     }

@@ -55,7 +55,7 @@ impl CityClient {
         self.player(self.cast.local_player?)
     }
 
-    /// Whether the client has had [`Complete`](super::CityEvent::Complete).
+    /// Whether the client has had [`Complete`](super::CityClientEvent::Complete).
     pub fn is_complete(&self) -> bool {
         self.display.is_complete()
     }

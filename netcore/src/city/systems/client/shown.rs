@@ -1,6 +1,6 @@
 //! Vehicles and pedestrians as a client shows them, and how each is read from its components.
 
-use super::CityEvent;
+use super::CityClientEvent;
 use super::cast::Figure;
 use crate::city::systems::schema::{
     Activity, Avatar, Driver, Fallen, Light, Pedals, Pedestrian, Seated, Switches, Vehicle,
@@ -57,7 +57,7 @@ pub struct ShownPedestrian {
     /// Who is in charge of its animation.
     pub custom_anim: PedestrianCustomAnim,
     /// Set while it is down. After a loss, that may be a little before or after the
-    /// [`Ragdoll`](CityEvent::Ragdoll) and [`StoodUp`](CityEvent::StoodUp) events.
+    /// [`Ragdoll`](CityClientEvent::Ragdoll) and [`StoodUp`](CityClientEvent::StoodUp) events.
     pub fall: Option<Fall>,
 }
 
@@ -95,20 +95,20 @@ impl Figure for ShownVehicle {
         ))
     }
 
-    fn spawned(&self, _: &ReplicationClient, events: &mut Vec<CityEvent>) {
-        events.push(CityEvent::VehicleSpawned { vehicle: self.id, model: self.model });
+    fn spawned(&self, _: &ReplicationClient, events: &mut Vec<CityClientEvent>) {
+        events.push(CityClientEvent::VehicleSpawned { vehicle: self.id, model: self.model });
     }
 
-    fn changed(&self, before: &Self, events: &mut Vec<CityEvent>) {
+    fn changed(&self, before: &Self, events: &mut Vec<CityClientEvent>) {
         match [before, self].map(|vehicle| vehicle.flags.contains(VehicleStateFlags::HORN)) {
-            [false, true] => events.push(CityEvent::HornStarted(self.id)),
-            [true, false] => events.push(CityEvent::HornStopped(self.id)),
+            [false, true] => events.push(CityClientEvent::HornStarted(self.id)),
+            [true, false] => events.push(CityClientEvent::HornStopped(self.id)),
             _ => {}
         }
     }
 
-    fn despawned(id: u32) -> CityEvent {
-        CityEvent::VehicleDespawned(VehicleId(id))
+    fn despawned(id: u32) -> CityClientEvent {
+        CityClientEvent::VehicleDespawned(VehicleId(id))
     }
 }
 
@@ -138,21 +138,21 @@ impl Figure for ShownPedestrian {
         Some((id.0, shown))
     }
 
-    fn spawned(&self, _: &ReplicationClient, events: &mut Vec<CityEvent>) {
-        events.push(CityEvent::PedestrianSpawned { pedestrian: self.id, skin: self.skin });
+    fn spawned(&self, _: &ReplicationClient, events: &mut Vec<CityClientEvent>) {
+        events.push(CityClientEvent::PedestrianSpawned { pedestrian: self.id, skin: self.skin });
     }
 
-    fn changed(&self, before: &Self, events: &mut Vec<CityEvent>) {
+    fn changed(&self, before: &Self, events: &mut Vec<CityClientEvent>) {
         if self.state != before.state {
-            events.push(CityEvent::PedestrianChanged(self.state));
+            events.push(CityClientEvent::PedestrianChanged(self.state));
         }
         if self.custom_anim != before.custom_anim {
-            events.push(CityEvent::CustomAnimChanged(self.custom_anim));
+            events.push(CityClientEvent::CustomAnimChanged(self.custom_anim));
         }
     }
 
-    fn despawned(id: u32) -> CityEvent {
-        CityEvent::PedestrianDespawned(PedestrianId(id))
+    fn despawned(id: u32) -> CityClientEvent {
+        CityClientEvent::PedestrianDespawned(PedestrianId(id))
     }
 }
 
@@ -161,16 +161,16 @@ impl Figure for TrafficLightSnapshot {
         display.get(entity).map(|Light { id, state }| (id.0, Self { id, state }))
     }
 
-    fn spawned(&self, _: &ReplicationClient, events: &mut Vec<CityEvent>) {
-        events.push(CityEvent::Light(*self));
+    fn spawned(&self, _: &ReplicationClient, events: &mut Vec<CityClientEvent>) {
+        events.push(CityClientEvent::Light(*self));
     }
 
-    fn changed(&self, before: &Self, events: &mut Vec<CityEvent>) {
-        events.extend((self != before).then_some(CityEvent::Light(*self)));
+    fn changed(&self, before: &Self, events: &mut Vec<CityClientEvent>) {
+        events.extend((self != before).then_some(CityClientEvent::Light(*self)));
     }
 
-    fn despawned(id: u32) -> CityEvent {
-        CityEvent::LightRemoved(TrafficLightId(id))
+    fn despawned(id: u32) -> CityClientEvent {
+        CityClientEvent::LightRemoved(TrafficLightId(id))
     }
 }
 
@@ -182,21 +182,21 @@ impl Figure for Player {
         Some((id.0, Self { id, entity, client, pose: Pose::default(), occupancy }))
     }
 
-    fn spawned(&self, display: &ReplicationClient, events: &mut Vec<CityEvent>) {
-        events.push(CityEvent::PlayerSpawned(self.id));
+    fn spawned(&self, display: &ReplicationClient, events: &mut Vec<CityClientEvent>) {
+        events.push(CityClientEvent::PlayerSpawned(self.id));
         events.extend(
-            display.is_owner(self.entity).then_some(CityEvent::LocalPlayerSpawned(self.id)),
+            display.is_owner(self.entity).then_some(CityClientEvent::LocalPlayerSpawned(self.id)),
         );
     }
 
-    fn changed(&self, before: &Self, events: &mut Vec<CityEvent>) {
+    fn changed(&self, before: &Self, events: &mut Vec<CityClientEvent>) {
         if self.occupancy != before.occupancy {
-            events.extend(before.occupancy.map(|place| CityEvent::Exited(self.id, place)));
-            events.extend(self.occupancy.map(|place| CityEvent::Entered(self.id, place)));
+            events.extend(before.occupancy.map(|place| CityClientEvent::Exited(self.id, place)));
+            events.extend(self.occupancy.map(|place| CityClientEvent::Entered(self.id, place)));
         }
     }
 
-    fn despawned(id: u32) -> CityEvent {
-        CityEvent::PlayerDespawned(PlayerId(id))
+    fn despawned(id: u32) -> CityClientEvent {
+        CityClientEvent::PlayerDespawned(PlayerId(id))
     }
 }

@@ -6,7 +6,7 @@ use crate::replication::{Axis, Pose, ReplicationConfig};
 /// How a city's server works. Start from [`default`](Self::default) and set fields.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct CityConfig {
+pub struct CityServerConfig {
     /// Its `up` must stay y, and `sees_all_at_first` is not used.
     pub replication: ReplicationConfig,
     /// How input is buffered.
@@ -26,7 +26,7 @@ pub struct CityConfig {
     pub top_pedestrian_speed_m_s: f32,
 }
 
-impl Default for CityConfig {
+impl Default for CityServerConfig {
     fn default() -> Self {
         Self {
             replication: ReplicationConfig::default(),
@@ -41,7 +41,7 @@ impl Default for CityConfig {
     }
 }
 
-impl CityConfig {
+impl CityServerConfig {
     pub(super) fn prepare(&mut self) -> Result<(), CityError> {
         self.replication.sees_all_at_first = false;
         let limits = [

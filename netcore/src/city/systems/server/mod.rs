@@ -15,7 +15,7 @@ mod traffic;
 
 use std::fmt;
 
-pub use config::CityConfig;
+pub use config::CityServerConfig;
 pub use driving::Obstacle;
 pub use event::CityServerEvent;
 use guests::Guests;
@@ -39,7 +39,7 @@ use crate::time::TickRate;
 /// In each tick, tell it the crowd, [`step`](Self::step), read its [`events`](Self::events), and
 /// [`send`](Self::send). The city is in the default room. The [module's page](crate::city) has an example.
 pub struct CityServer {
-    config: CityConfig,
+    config: CityServerConfig,
     world: ReplicationServer,
     inputs: PredictionServer,
     /// Ticks that have been sent, and their rate.
@@ -68,7 +68,7 @@ pub struct CityServer {
 
 impl CityServer {
     /// An empty city. `registry` has the game's own components and prefabs, if any, as on the client.
-    pub fn new(registry: &Registry, mut config: CityConfig) -> Result<Self, CityError> {
+    pub fn new(registry: &Registry, mut config: CityServerConfig) -> Result<Self, CityError> {
         config.prepare()?;
         let registry = schema::extend(registry)?;
         Ok(Self {

@@ -58,7 +58,7 @@ impl CityServer {
         if self.walkers.get(id.0).is_some() {
             return Err(CityError::PedestrianExists(id));
         }
-        let (world, yaw_degrees) = (&mut self.world, rotation.yaw_degrees());
+        let (world, yaw_degrees) = (&mut self.world, rotation.to_yaw_degrees());
         let entity = world.spawn(PEDESTRIAN)?;
         world
             .set(entity, &Pedestrian { id, skin, animation_speed })
@@ -92,7 +92,7 @@ impl CityServer {
                 continue;
             };
             if walker.rotation != rotation {
-                (walker.rotation, walker.yaw_degrees) = (rotation, rotation.yaw_degrees());
+                (walker.rotation, walker.yaw_degrees) = (rotation, rotation.to_yaw_degrees());
             }
             let jump_m = jump_m_per_tick * (now - walker.listed_at).max(1) as f32;
             (walker.is_listed, walker.listed_at) = (true, now);

@@ -148,5 +148,5 @@ impl ClientMode for BroadcastClient {
 }
 
 fn turned(tick: Tick, position: [f32; 3], rotation: PackedRotation) -> Pose {
-    Pose { tick, position, yaw_degrees: rotation.yaw_degrees(), braking: false }
+    Pose { tick, position, yaw_degrees: rotation.to_yaw_degrees(), braking: false }
 }

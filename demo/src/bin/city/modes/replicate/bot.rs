@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use netcore::character::WalkInput;
 use netcore::city::{
-    CityClient, CityEvent, Controls, PedestrianId, Player, Seat, ShownVehicle, VehicleId,
+    CityClient, CityClientEvent, Controls, PedestrianId, Player, Seat, ShownVehicle, VehicleId,
 };
 use netcore::replication::{Axis, Pose};
 use netcore::wire::Angle16;
@@ -56,17 +56,19 @@ impl Bot {
         }
     }
 
-    fn hear(&mut self, event: &CityEvent, player: &Player, now: Instant) {
+    fn hear(&mut self, event: &CityClientEvent, player: &Player, now: Instant) {
         match *event {
-            CityEvent::Entered(id, place) if id == player.id => {
+            CityClientEvent::Entered(id, place) if id == player.id => {
                 self.ride =
                     Some(Ride { car: place.vehicle, began: now, quarry: None, is_over: false });
                 self.is_waiting = false;
             }
-            CityEvent::Exited(id, place) if id == player.id => {
+            CityClientEvent::Exited(id, place) if id == player.id => {
                 (self.ride, self.last_car, self.is_waiting) = (None, Some(place.vehicle), false);
             }
-            CityEvent::EnterRefused(..) | CityEvent::ExitRefused(..) => self.is_waiting = false,
+            CityClientEvent::EnterRefused(..) | CityClientEvent::ExitRefused(..) => {
+                self.is_waiting = false
+            }
             _ => {}
         }
     }
@@ -102,7 +104,7 @@ impl Bot {
         now: Instant,
     ) -> Result {
         let Some(ride) = &mut self.ride else { return Ok(()) };
-        let is_own_hit = |event: &CityEvent| matches!(event, CityEvent::Ragdoll(hit) if distance_m(hit.position, car.pose.position) < 5.0 + speed_m_s(car));
+        let is_own_hit = |event: &CityClientEvent| matches!(event, CityClientEvent::Ragdoll(hit) if distance_m(hit.position, car.pose.position) < 5.0 + speed_m_s(car));
         ride.is_over |= now - ride.began > LONGEST_RIDE || city.events().iter().any(is_own_hit);
         if ride.is_over {
             if speed_m_s(car) < STANDING_M_S && !std::mem::replace(&mut self.is_waiting, true) {

@@ -1,4 +1,4 @@
-use netcore::city::{CityClient, CityClientConfig, CityEvent, VehicleStateFlags};
+use netcore::city::{CityClient, CityClientConfig, CityClientEvent, VehicleStateFlags};
 use netcore::replication::{Axis, Pose, Registry};
 use netcore::time::TickTime;
 use netcore::{Network, NetworkService, Tick};
@@ -36,7 +36,7 @@ impl ClientMode for ReplicateClient {
         self.city.show(tick.into());
         for event in self.city.events() {
             self.seen.note(event);
-            if let CityEvent::Light(light) = event
+            if let CityClientEvent::Light(light) = event
                 && let Some(shown) = frame.lights.get_mut(light.id.0 as usize)
             {
                 *shown = Light::from_byte(light.state).unwrap_or_default();

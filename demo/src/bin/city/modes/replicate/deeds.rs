@@ -1,6 +1,6 @@
 use std::ops::AddAssign;
 
-use netcore::city::CityEvent;
+use netcore::city::CityClientEvent;
 
 use crate::report::Report;
 
@@ -14,12 +14,12 @@ pub(crate) struct Deeds {
 }
 
 impl Deeds {
-    pub(super) fn note(&mut self, event: &CityEvent) {
+    pub(super) fn note(&mut self, event: &CityClientEvent) {
         match event {
-            CityEvent::Entered(..) => self.entries += 1,
-            CityEvent::Exited(..) => self.exits += 1,
-            CityEvent::HornStarted(_) => self.horns += 1,
-            CityEvent::Ragdoll(_) => self.ragdolls += 1,
+            CityClientEvent::Entered(..) => self.entries += 1,
+            CityClientEvent::Exited(..) => self.exits += 1,
+            CityClientEvent::HornStarted(_) => self.horns += 1,
+            CityClientEvent::Ragdoll(_) => self.ragdolls += 1,
             _ => {}
         }
     }

@@ -1,6 +1,8 @@
 use std::collections::BTreeMap;
 
-use netcore::city::{CityConfig, CityServer, PedestrianId, PedestrianState, Sight, VehicleId};
+use netcore::city::{
+    CityServer, CityServerConfig, PedestrianId, PedestrianState, Sight, VehicleId,
+};
 use netcore::replication::{Axis, Pose, Registry};
 use netcore::{ClientId, Network, NetworkService};
 use netcore_city::{Change, Frame, Kind, Meddling, Row};
@@ -36,7 +38,7 @@ impl ReplicateServer {
         reel: &Reel,
         workers: Workers,
     ) -> Result<Self> {
-        let mut config = CityConfig::default();
+        let mut config = CityServerConfig::default();
         if let Some(centimetres) = options.tolerance_cm {
             config.replication.tolerance_m = (centimetres / 100.0) as f32;
         }

@@ -4,7 +4,7 @@
 //! A game has no need of this crate: each adapter re-exports its error type.
 //!
 //! ```
-//! use netcore_plain_socket::PlainSocket;
+//! use netcore_socket::PlainSocket;
 //!
 //! let server = PlainSocket::listen("127.0.0.1:0")?;
 //! let (client, server_address) = PlainSocket::toward(server.local_addr(), None)?;
