@@ -97,8 +97,6 @@ impl ReplicationClient {
     }
 
     /// A small number that no other shown entity has, and that lasts as long as it is shown.
-    ///
-    /// From a single server it is the [id's own](EntityId::index).
     #[inline]
     pub fn index(&self, entity: EntityId) -> Option<usize> {
         Some(self.store.entities[self.store.find(entity)?].handle as usize)
