@@ -2,6 +2,9 @@ use crate::connection::packet::{ChunkId, Frame, FrameWriter};
 use crate::connection::{Channel, parse};
 use crate::prefetch::prefetch_line;
 
+/// Grown from nothing, the queue would allocate for a rare long input packet minutes into a game.
+const FIRST_BYTES: usize = 1200;
+
 /// Unreliable and sequenced messages, from their send to the next flush.
 #[derive(Debug, Default)]
 pub(crate) struct UnreliableQueue {
@@ -34,6 +37,9 @@ impl UnreliableQueue {
 
     #[inline]
     pub(crate) fn push(&mut self, channel: Channel, tick: u32, record: &[u8], token: Option<u32>) {
+        if self.records.is_empty() {
+            self.records.reserve(FIRST_BYTES);
+        }
         self.records.extend_from_slice(record);
         let end = self.records.len() as u32;
         match self.runs.last_mut() {
