@@ -25,6 +25,14 @@ pub(in crate::prediction) struct Lead {
     pub(in crate::prediction) ticks: f64,
 }
 
+impl Lead {
+    // Inlined, the rounding is hoisted above the test of an `Option<Lead>`, which valgrind reports.
+    #[inline(never)]
+    fn steps(self) -> i32 {
+        (self.ticks * LEAD_STEPS_PER_TICK).round() as i32
+    }
+}
+
 /// The tick in which each part of a snapshot last changed.
 #[derive(Debug, Default)]
 pub(in crate::prediction) struct Stamps {
@@ -76,7 +84,7 @@ pub(in crate::prediction) fn write(
     writer.write_bool(lead.is_some())?;
     if let Some(lead) = lead {
         writer.write_bits(narrow(lead.tick), 16)?;
-        write_signed(writer, (lead.ticks * LEAD_STEPS_PER_TICK).round() as i32, 6)?;
+        write_signed(writer, lead.steps(), 6)?;
     }
     writer.write_bool(is_news(stamps.shape))?;
     if is_news(stamps.shape) {
