@@ -45,7 +45,7 @@ fn appended(entries: &[u8]) -> Vec<u8> {
 }
 
 fn play(capture: &Capture, connection: usize, from: Duration) {
-    let mut client = ReplicationClient::new(capture.registry(), Default::default());
+    let mut client = ReplicationClient::new(capture.registry(), Default::default()).unwrap();
     let mut service = NetworkService::new(Protocol::new(), Seed::insecure(1));
     service.add_module(client.module(|client| client)).unwrap();
     if service.start_replay(capture, connection).is_err() {

@@ -27,11 +27,8 @@ static SAMPLES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         include_str!("../../protocol/vectors/mesh-player.json"),
         include_str!("../../protocol/vectors/mesh.json"),
     ];
-    let unhex = |text: &str| -> Option<Vec<u8>> {
-        let pairs = (0..text.len()).step_by(2);
-        pairs.map(|at| u8::from_str_radix(text.get(at..at + 2)?, 16).ok()).collect()
-    };
-    let strings = files.iter().flat_map(|file| file.split('"')).filter_map(unhex);
+    let strings =
+        files.iter().flat_map(|file| file.split('"')).filter_map(|text| hex::decode(text).ok());
     let mut samples: Vec<_> = strings
         .map(|bytes| {
             wire::decode::<Frame<'_>>(&bytes).map_or(bytes.clone(), |it| it.records.into())

@@ -85,7 +85,7 @@ fn fuzz_client(registry: &Registry, input: &[u8]) {
     /// A state in which the client controls one entity, with a blank `Body`.
     const OPENING: &[u8] = &[0x0c, 0x08, 0x08, 0x08, 0x24, 0x40, 0x40, 0xa0, 0xa1, 0x0e, 0x00];
 
-    let view = ReplicationClient::new(registry, Default::default());
+    let view = ReplicationClient::new(registry, Default::default()).unwrap();
     let own = PredictionClient::new(registry, Default::default()).unwrap();
     let modules =
         (view.module(|game: &mut Game| &mut game.0), own.module(|game: &mut Game| &mut game.1));

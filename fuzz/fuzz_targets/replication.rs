@@ -62,7 +62,7 @@ fn fuzz_client(registry: &Registry, input: &[u8]) {
     /// The first packet of a stream with the default units, and no record.
     const OPENING: &[u8] = &[0x83, 0xfc, 0x44, 0x44, 0x84, 0x9e, 0xb9, 0x00];
 
-    let client = ReplicationClient::new(registry, Default::default());
+    let client = ReplicationClient::new(registry, Default::default()).unwrap();
     let module = client.module(|client| client);
     let mut pair = Pair::new(client).with(module).start(false);
     for (choices, data) in [(2, OPENING)].into_iter().chain(steps(input)) {

@@ -78,7 +78,7 @@ fn play(at_the_end: impl FnOnce(&mut Network)) -> Result {
     let (mut registry, car) = (Registry::new(), PrefabId::new(1));
     registry.add_prefab(Prefab::new(car, "car"))?;
     let mut world = ReplicationServer::new(&registry, Default::default())?;
-    let mut display = ReplicationClient::new(&registry, Default::default());
+    let mut display = ReplicationClient::new(&registry, Default::default())?;
     let mut server = NetworkService::new(Protocol::new(), Seed::insecure(1));
     let mut client = NetworkService::new(Protocol::new(), Seed::insecure(2));
     server.add_module(world.module(|world| world))?;

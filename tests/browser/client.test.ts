@@ -196,7 +196,7 @@ await test("the package", LIMITS, async (suite) => {
       const remote = await until(() => bob.client.world.entities.get(own.id));
       const boat = await until(() => ann.client.world.entities.get(own.get(Sailor)?.boat ?? 0n));
       await until(() => remote.get(Sailor)?.boat === boat.id);
-      const owners = [own.isOwned, remote.isOwned, remote.owner === ann.client.id];
+      const owners = [own.isOwner, remote.isOwner, remote.owner === ann.client.id];
       return { own: own.get(Sailor), remote: remote.get(Sailor), boat: boat.id, hulls: [boat.get(Hull), own.get(Hull)], owners };
     }, address);
     const common = { health: 72.5, rank: "Captain", boat: seen.boat, name: "Ann", gaze: 90 };

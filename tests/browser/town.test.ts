@@ -75,7 +75,7 @@ await test("a city", LIMITS, async (suite) => {
       city.correction(9, [20, 0, 0], 0),
     ]);
     assert.deepEqual([near, unknown], [undefined, undefined]);
-    assert.ok(astray?.kind === "pull" && turned?.kind === "pull" && far?.kind === "teleport");
+    assert.ok(astray?.kind === "soft" && turned?.kind === "soft" && far?.kind === "teleport");
     const found = [astray.velocity[0], turned.yawDegreesPerSecond, far.pose.position[0]];
     assert.deepEqual(found.map(Math.round), [-8, -120, 3]);
   });

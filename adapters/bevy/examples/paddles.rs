@@ -77,7 +77,7 @@ fn slide(mut simulation: Simulation) -> Result {
     Ok(simulation.step().each(|step, entity, Paddle(x)| {
         *x += step.input(entity).map_or(0.0, |Stick(speed_m_s)| f32::from(speed_m_s))
             * step.seconds();
-        step.set_pose(entity, Placement::from_yaw([*x, 0.0, 0.0], 0.0).into())
+        step.set_pose(entity, NetPose::from_yaw([*x, 0.0, 0.0], 0.0).into())
     })?)
 }
 
@@ -108,12 +108,12 @@ fn end_when_won(scores: Query<&Score, With<Replicate>>, mut net: ResMut<Net>) {
 }
 
 fn report(
-    scores: Query<(&Score, &Placement, Has<LocalPlayer>), Changed<Score>>,
+    scores: Query<(&Score, &NetPose, Has<LocalPlayer>), Changed<Score>>,
     state: Res<ConnectionState>,
 ) {
-    for (Score(points), placement, is_own) in &scores {
+    for (Score(points), net_pose, is_own) in &scores {
         let whose = if is_own { "its own" } else { "the other" };
-        let x = placement.translation()[0];
+        let x = net_pose.translation()[0];
         state.client.inspect(|client| {
             println!("{client} sees {whose} paddle at {x:.2} m, with {points} points")
         });

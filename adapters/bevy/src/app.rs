@@ -54,7 +54,7 @@ struct Setup {
 ///
 /// # Panics
 /// Each of these, if the plugin is missing or has finished, or if the type is invalid or its id taken.
-pub trait NetcoreAppExt {
+pub trait NetcoreAppExt: sealed::Sealed {
     /// Lets `T` be sent, and arrive as a [`Received<T>`].
     fn add_network_message<T: OwnedMessage>(&mut self) -> &mut Self;
 
@@ -68,6 +68,11 @@ pub trait NetcoreAppExt {
 
     /// Adds a kind of entity.
     fn add_prefab(&mut self, prefab: Prefab) -> &mut Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for super::App {}
 }
 
 impl NetcoreAppExt for App {
@@ -137,7 +142,7 @@ impl NetcorePlugin {
         let halves = Halves {
             server: ReplicationServer::new(&registry, self.replication.clone())?,
             inputs: PredictionServer::new(&registry, self.input.clone())?,
-            display: ReplicationClient::new(&registry, self.display.clone()),
+            display: ReplicationClient::new(&registry, self.display.clone())?,
             own: PredictionClient::new(&registry, self.prediction.clone())?,
         };
         protocol.set_version(self.version);

@@ -10,7 +10,7 @@ use netcore::replication::{
 };
 
 use crate::net::Halves;
-use crate::{LocalPlayer, Net, NetId, NetworkSet, Owned, Placement, Predicted, Replica};
+use crate::{LocalPlayer, Net, NetId, NetPose, NetworkSet, Owned, Predicted, Replica};
 
 /// Makes one component of a replica what the client has now, or removes it.
 type Refresh = fn(&mut EntityWorldMut<'_>, &Halves, EntityId);
@@ -106,7 +106,7 @@ impl Scene<'_> {
     fn spawn(&mut self, id: EntityId, prefab: PrefabId) {
         let Halves { display, own, .. } = self.halves;
         let mut entity = self.world.spawn(NetId(id));
-        own.pose(display, id).map(|pose| entity.insert(Placement::from(pose)));
+        own.pose(display, id).map(|pose| entity.insert(NetPose::from(pose)));
         let entity = entity.id();
         self.replicas.insert(id, entity);
         self.refresh(id, None);
@@ -151,13 +151,13 @@ fn mark_if<T: Component>(entity: &mut EntityWorldMut<'_>, marker: T, is_wanted: 
     }
 }
 
-fn place(net: Res<Net>, mut placements: Query<&mut Placement>, mut commands: Commands) {
+fn place(net: Res<Net>, mut net_poses: Query<&mut NetPose>, mut commands: Commands) {
     net.halves.own.poses(&net.halves.display).for_each(|(id, pose)| {
         let Some(entity) = net.replicas.get(id).copied() else { return };
-        match placements.get_mut(entity) {
-            Ok(mut placement) => _ = placement.set_if_neq(pose.into()),
+        match net_poses.get_mut(entity) {
+            Ok(mut net_pose) => _ = net_pose.set_if_neq(pose.into()),
             // A child has no pose until its parent has come.
-            Err(_) => _ = commands.entity(entity).try_insert(Placement::from(pose)),
+            Err(_) => _ = commands.entity(entity).try_insert(NetPose::from(pose)),
         }
     });
 }

@@ -6,7 +6,7 @@ use netcore::replication::{EntityId, PrefabId};
 
 /// Insert it on the server, and clients get the entity as this prefab, from the next tick on.
 ///
-/// Its registered components, its [`Placement`](crate::Placement), its [`Owner`] and a replicated
+/// Its registered components, its [`NetPose`](crate::NetPose), its [`Owner`] and a replicated
 /// parent go with it. Removing this, or despawning the entity, ends it and its children for them.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(immutable)]

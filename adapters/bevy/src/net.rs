@@ -65,7 +65,7 @@ impl Net {
     }
 
     /// The server's prediction, for a validator of input and for bots.
-    pub fn inputs(&mut self) -> &mut PredictionServer {
+    pub fn prediction_server(&mut self) -> &mut PredictionServer {
         &mut self.halves.inputs
     }
 
@@ -76,7 +76,7 @@ impl Net {
     }
 
     /// The client's prediction, for its events and its statistics.
-    pub fn prediction(&self) -> &PredictionClient {
+    pub fn prediction_client(&self) -> &PredictionClient {
         &self.halves.own
     }
 
@@ -117,6 +117,7 @@ pub struct ConnectionState {
 
 /// Where the network's time comes from.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Clock {
     /// The time since this instant. The default.
     Real(std::time::Instant),

@@ -10,14 +10,14 @@ use crate::Net;
 /// Gives a system in [`PredictedStep`](crate::PredictedStep) the tick that is being made.
 ///
 /// Predicted components live in the step while it runs, so that a rollback need not touch the
-/// world. Afterwards the plugin copies them, their placements, and spawns and despawns to Bevy's entities.
+/// world. Afterwards the plugin copies them, their poses, and spawns and despawns to Bevy's entities.
 #[derive(SystemParam)]
 pub struct Simulation<'w> {
     net: ResMut<'w, Net>,
 }
 
 impl Simulation<'_> {
-    /// The step. Its poses are in netcore's axes, so make them from a [`Placement`](crate::Placement).
+    /// The step. Its poses are in netcore's axes, so make them from a [`NetPose`](crate::NetPose).
     ///
     /// # Panics
     /// If the system is in any other schedule.

@@ -61,8 +61,8 @@ internal sealed class Structs(Header header, Types types)
 
     private static string PayloadName(Constant id) => Pascal(id.Name[MessagePrefix.Length..]);
 
-    /// <summary>Users see pointers and gears through what is written by hand, and C#'s engines all have y up.</summary>
-    private static bool IsHidden(Member field) => field.Type.EndsWith('*') || field.Name is "struct_size" or "parity" or "up" or "gear_count" or "gear_ratios";
+    /// <summary>Users see pointers, gears and dates through what is written by hand, and C#'s engines all have y up.</summary>
+    private static bool IsHidden(Member field) => field.Type.EndsWith('*') || field.Name is "struct_size" or "parity" or "up" or "gear_count" or "gear_ratios" or "unix_time_at_origin_ns";
 
     private static bool IsLength(Structure whole, Member field) =>
         field.Type == "size_t" && whole.Fields.ElementAtOrDefault(whole.Fields.IndexOf(field) - 1)?.Type.EndsWith('*') == true;

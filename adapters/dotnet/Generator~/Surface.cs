@@ -28,7 +28,7 @@ internal static class Surface
     /// <summary>Enums that C spells as constants with a prefix.</summary>
     public static readonly (string Prefix, string Name, bool IsFlags, string Doc)[] ConstantEnums =
     [
-        ("NC_VEHICLE_", "VehicleState", true, "A vehicle's switches."),
+        ("NC_VEHICLE_", "VehicleStateFlags", true, "A vehicle's switches."),
         ("NC_REFUSAL_", "RefusalReason", false, "Why a player may not get in or out."),
     ];
 
@@ -37,7 +37,7 @@ internal static class Surface
         "Status", "LogLevel", "Strategy", "Delivery", "Direction", "Relevance", "Visibility", "SecondLogin",
         "TicketKey", "ServiceConfig", "ServerConfig", "ClientConfig", "SocketConfig", "ServiceInfo",
         "ConnectionStats", "Traffic", "MessageTraffic", "LinkConditions", "LinkCounters",
-        "WorldConfig", "DisplayConfig", "DisplayInfo", "EntityPose", "EntityInfo", "Viewpoint", "StreamStats",
+        "ReplicationConfig", "DisplayConfig", "DisplayInfo", "EntityPose", "EntityInfo", "Viewpoint", "StreamStats",
         "InputConfig", "InputStats", "PredictionConfig", "PredictionInfo", "TickTime", "Character", "WalkInput", "Gait",
         "MeshConfig", "MeshEvent", "MeshEventKind", "NodeInfo", "NodeState", "CaptureConfig", "ReplayInfo",
         "HitConfig", "HitStats", "Hitbox", "Attack", "Splash", "Impact", "Damage",

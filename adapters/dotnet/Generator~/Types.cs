@@ -61,7 +61,7 @@ internal sealed class Types(Header header)
             ("uint64_t", 0) when Named("owner|client|peer") => "ClientId",
             ("uint32_t", 0) when Named("(first_|last_received_)?tick") => "Tick",
             ("uint32_t", 0) when Says("nc_pack_rotations") => "PackedRotation",
-            ("uint8_t", 0) when Says("`NC_VEHICLE_`") => "VehicleState",
+            ("uint8_t", 0) when Says("`NC_VEHICLE_`") => "VehicleStateFlags",
             ("uint8_t", 0) when Says("nc_pack_yaws") => "PackedYaw",
             ("uint8_t", 0) when Named(@"(is|has)_\w+|jump") || Says("(^|: )[Ww]hether") => "bool",
             _ => null,

@@ -41,7 +41,7 @@ impl Native {
         let mut registry = Registry::new();
         registry.add_prefab(Prefab::new(PrefabId::new(0), "walker"))?;
         let mut server = ReplicationServer::new(&registry, Default::default())?;
-        let client = ReplicationClient::new(&registry, Default::default());
+        let client = ReplicationClient::new(&registry, Default::default()).unwrap();
         let mut service = NetworkService::new(Protocol::new(), Seed::insecure(1));
         service.add_module(server.module(|game: &mut Game| &mut game.0))?;
         service.add_module(client.module(|game: &mut Game| &mut game.1))?;

@@ -817,7 +817,7 @@ enum NcEventKind
     NC_EVENT_KIND_CLIENT_STARTED,
     // The client has stopped.
     NC_EVENT_KIND_CLIENT_STOPPED,
-    // Server: `peer` waits for `nc_accept` or `nc_reject`.
+    // Server: `peer` asks to join. Answer with `nc_accept` or `nc_reject`.
     NC_EVENT_KIND_JOIN_REQUESTED,
     // Server: `peer`, who asked to join, is gone without connecting.
     NC_EVENT_KIND_JOIN_ABANDONED,
@@ -825,7 +825,7 @@ enum NcEventKind
     NC_EVENT_KIND_CLIENT_CONNECTED,
     // Server: `peer` is gone, for `reason`.
     NC_EVENT_KIND_CLIENT_DISCONNECTED,
-    // Server: a transport has failed as `text` says, and its clients are gone or suspended.
+    // Server: a transport has failed as `description` says, and its clients are gone or suspended.
     NC_EVENT_KIND_TRANSPORT_FAILED,
     // Client: it is in, and `peer` is its own id.
     NC_EVENT_KIND_CONNECTED,
@@ -896,8 +896,8 @@ enum NcReason
     NC_REASON_EXPIRED_TICKET,
     // The ticket's account is already playing.
     NC_REASON_ALREADY_LOGGED_IN,
-    // The server's game refused.
-    NC_REASON_REFUSED,
+    // The server's game rejected the client.
+    NC_REASON_REJECTED,
     // The server has sent the client on, to where `nc_redirection` says.
     NC_REASON_REDIRECTED,
     // The server is closed to newcomers.
@@ -1157,6 +1157,8 @@ typedef struct NcVehicleInput {
 // One tick of the predicted world. The game runs one function on it, on both sides, and that uses
 // the `nc_step_` calls. What it sets is quantised at once, and it must depend on nothing else.
 typedef struct NcStep {
+    // How much of it was filled.
+    uint32_t struct_size;
     // For the library alone.
     void *service;
     // For the library alone.
@@ -1385,8 +1387,10 @@ typedef struct NcObstacle {
     uint8_t has_driver;
 } NcObstacle;
 
-// What a client may see.
+// What a client may see. Start from `nc_sight_default`.
 typedef struct NcSight {
+    // Its `sizeof`.
+    uint32_t struct_size;
     // How far it sees from its camera or its player. Infinity is the whole city. Default: 300.
     float radius_m;
     // How far it sees outside its camera's frustum. Default: 60.
@@ -1399,8 +1403,8 @@ typedef struct NcSight {
     uint8_t has_anchor;
 } NcSight;
 
-// How a server replicates. Start from `nc_world_config_default`.
-typedef struct NcWorldConfig {
+// How a server replicates. Start from `nc_replication_config_default`.
+typedef struct NcReplicationConfig {
     // Its `sizeof`.
     uint32_t struct_size;
     // How far a client's copy of a position may stray before it is corrected. Default: 0.1.
@@ -1419,7 +1423,7 @@ typedef struct NcWorldConfig {
     uint16_t origin;
     // Whether a client sees its whole room until it is given viewpoints. Default: yes.
     uint8_t sees_all_at_first;
-} NcWorldConfig;
+} NcReplicationConfig;
 
 // How a server takes input. Start from `nc_input_config_default`.
 typedef struct NcInputConfig {
@@ -1437,10 +1441,10 @@ typedef struct NcInputConfig {
 typedef struct NcCityServerConfig {
     // Its `sizeof`.
     uint32_t struct_size;
-    // What a client sees, until it is given its own.
-    struct NcSight sight;
+    // What a client sees, until it is given its own, or null.
+    const struct NcSight *sight;
     // For the replication beneath it, or null. Its `up` must stay y.
-    const struct NcWorldConfig *world;
+    const struct NcReplicationConfig *replication;
     // For the input beneath it, or null.
     const struct NcInputConfig *input;
     // Where players appear, taken in turn. Default: none, for the origin.
@@ -1897,7 +1901,7 @@ typedef struct NcMeshConfig {
     // The Unix time when the game's clock read 0. Default: that of `nc_now_ns`.
     uint64_t unix_time_at_origin_ns;
     // How each node replicates, or null.
-    const struct NcWorldConfig *world;
+    const struct NcReplicationConfig *replication;
     // How each node takes input, or null.
     const struct NcInputConfig *input;
     // How often a call or an input may be forwarded after its entity. Default: 4.
@@ -2089,6 +2093,8 @@ typedef struct NcField {
     const struct NcField *parts;
     // Their number.
     size_t part_count;
+    // Must be zero. A field stands in arrays, so it can grow only into this.
+    uint64_t reserved[2];
 } NcField;
 
 // One of the game's components. Zero is the default of each setting.
@@ -2210,7 +2216,7 @@ typedef struct NcEntityInfo {
     // Its kind.
     uint16_t prefab;
     // On a client: whether that client owns it.
-    uint8_t is_own;
+    uint8_t is_owner;
     // On a client: whether it is that client's player.
     uint8_t is_local_player;
 } NcEntityInfo;
@@ -2243,7 +2249,7 @@ typedef struct NcViewpoint {
     float radius_m;
     // With a frustum: how far it sees all round, so that turning shows no void.
     float all_round_m;
-    // Unless it is all zeros, the product of projection and view, column by column.
+    // The product of projection and view, column by column. Left as zeros, the client sees every way.
     float view_projection[16];
 } NcViewpoint;
 
@@ -2272,6 +2278,8 @@ typedef struct NcStreamStats {
 
 // Something for the server's game to decide or know. What it points to lasts until the next one.
 typedef struct NcWorldEvent {
+    // How much of it was filled.
+    uint32_t struct_size;
     // What it is about.
     NcWorldEventKind kind;
     // A message or a component.
@@ -2357,7 +2365,7 @@ typedef struct NcTicketPolicy {
     // Their number.
     size_t key_count;
     // The Unix time at which the game's `now_ns` was 0. Leave it 0 if that is `nc_now_ns`.
-    uint64_t unix_ms_at_origin;
+    uint64_t unix_time_at_origin_ns;
 } NcTicketPolicy;
 
 // How a server runs. Start from `nc_server_config_default`.
@@ -2433,9 +2441,9 @@ typedef struct NcServerStatus {
     // How much of it was filled.
     uint32_t struct_size;
     // Its clients.
-    uint32_t players;
+    uint32_t clients;
     // How many it takes.
-    uint32_t max_players;
+    uint32_t max_clients;
     // The game's version.
     uint32_t version;
     // The time that the answer took.
@@ -2454,6 +2462,8 @@ typedef struct NcServerStatus {
 
 // Something that happened. What it points to lasts until the next `nc_poll`.
 typedef struct NcEvent {
+    // How much of it was filled.
+    uint32_t struct_size;
     // What it is about.
     NcEventKind kind;
     // Why a connection ended.
@@ -2473,9 +2483,9 @@ typedef struct NcEvent {
     // Its size.
     size_t size;
     // The reason or the failure as a sentence, or empty. It may quote the peer, so escape it.
-    const char *text;
+    const char *description;
     // Only the words that the peer's game gave with the reason, or empty.
-    const char *words;
+    const char *text;
 } NcEvent;
 
 // A service at one moment. What it does not have is zero.
@@ -2504,7 +2514,7 @@ typedef struct NcServiceInfo {
     struct NcKey public_key;
     // Whether a server is open to newcomers.
     uint8_t is_admitting;
-    // Whether its client is suspended, and only `nc_resume_over` can bring it back.
+    // Whether its client is suspended, and only a new transport can bring it back. `nc_resume_over` gives one.
     uint8_t needs_transport;
 } NcServiceInfo;
 
@@ -2687,20 +2697,28 @@ typedef struct NcLinkConditions {
 
 // What has happened in one direction of a simulated link, in datagrams.
 typedef struct NcLinkCounters {
-    // Those that entered it.
-    uint64_t offered;
-    // Those lost to chance, a burst, a blackout or the size limit.
-    uint64_t lost;
-    // Those that a full queue dropped.
-    uint64_t dropped;
-    // The copies that it made.
-    uint64_t duplicated;
-    // Those that left it.
-    uint64_t delivered;
-    // The bytes of those that entered.
+    // How much of it was filled.
+    uint32_t struct_size;
+    // The datagrams that entered it.
+    uint64_t offered_datagrams;
+    // Their bytes.
     uint64_t offered_bytes;
-    // The bytes of those that left.
+    // Those lost to chance, a burst, a blackout or the size limit.
+    uint64_t lost_datagrams;
+    // Their bytes.
+    uint64_t lost_bytes;
+    // Those that a full queue dropped.
+    uint64_t dropped_datagrams;
+    // Their bytes.
+    uint64_t dropped_bytes;
+    // The copies that it made.
+    uint64_t duplicated_datagrams;
+    // Those that left it, copies included.
+    uint64_t delivered_datagrams;
+    // Their bytes.
     uint64_t delivered_bytes;
+    // The longest that entered it.
+    uint64_t largest_datagram_bytes;
 } NcLinkCounters;
 
 // Settings for UDP, TCP and WebSocket. Zero is each one's default.
@@ -3027,6 +3045,9 @@ NcStatus nc_chassis_roll(struct NcChassis *chassis,
                          const struct NcVehicleInput *vehicle_inputs,
                          size_t count,
                          float seconds);
+
+// Fills a struct of `size` bytes with the defaults.
+NcStatus nc_sight_default(struct NcSight *out, size_t size);
 
 // Fills a struct of `size` bytes with the defaults.
 NcStatus nc_city_server_config_default(struct NcCityServerConfig *out, size_t size);
@@ -3393,8 +3414,10 @@ NcStatus nc_prediction_set_input(struct NcService *service,
 
 // Ends a step and begins the next: those of a rollback, then the ticks that have come due.
 //
-// Each frame, after polling and before `nc_display_update`, call it until `is_due` is 0.
-NcStatus nc_prediction_next_step(struct NcService *service, struct NcStep *out);
+// Each frame, after polling and before `nc_display_update`, call it until `is_due` is 0. `size` is that of the struct.
+NcStatus nc_prediction_next_step(struct NcService *service,
+                                 struct NcStep *out,
+                                 size_t size);
 
 // Fills a struct of `size` bytes with how prediction is doing.
 NcStatus nc_prediction_info(struct NcService *service, struct NcPredictionInfo *out, size_t size);
@@ -3497,8 +3520,10 @@ NcStatus nc_input_drive(struct NcService *service,
 // Leaves entities without input, whether a client controlled them or the server drove them.
 NcStatus nc_input_release(struct NcService *service, const uint64_t *entities, size_t count);
 
-// Begins the step that makes the server's current tick. `nc_input_send` ends it.
-NcStatus nc_input_step(struct NcService *service, struct NcStep *out);
+// Begins the step that makes the server's current tick, in a struct of `size` bytes. `nc_input_send` ends it.
+NcStatus nc_input_step(struct NcService *service,
+                       struct NcStep *out,
+                       size_t size);
 
 // Queues each client's state of the current tick. Call it before `nc_world_send`.
 NcStatus nc_input_send(struct NcService *service);
@@ -3782,10 +3807,10 @@ NcStatus nc_world_sees(struct NcService *service,
 NcStatus nc_world_resend(struct NcService *service, uint64_t client);
 
 // Fills a struct of `size` bytes with the defaults.
-NcStatus nc_world_config_default(struct NcWorldConfig *out, size_t size);
+NcStatus nc_replication_config_default(struct NcReplicationConfig *out, size_t size);
 
 // Gives a stopped service the server's side of replication. `config` may be null.
-NcStatus nc_world_enable(struct NcService *service, const struct NcWorldConfig *config);
+NcStatus nc_world_enable(struct NcService *service, const struct NcReplicationConfig *config);
 
 // Makes all changes since the last call those of the current tick, and queues each client's packets.
 //
@@ -3899,8 +3924,10 @@ NcStatus nc_world_set_parent(struct NcService *service,
                              size_t count,
                              uint64_t parent);
 
-// Gives the next event. After `nc_poll`, call it until that is `NC_WORLD_EVENT_KIND_NONE`.
-NcStatus nc_world_poll(struct NcService *service, struct NcWorldEvent *out);
+// Fills a struct of `size` bytes with the next event. After `nc_poll`, call it until that is `NC_WORLD_EVENT_KIND_NONE`.
+NcStatus nc_world_poll(struct NcService *service,
+                       struct NcWorldEvent *out,
+                       size_t size);
 
 // Tells the owner that the proposal in the latest event was not taken.
 NcStatus nc_world_refuse(struct NcService *service);
@@ -3935,10 +3962,15 @@ NcStatus nc_capture_config_default(struct NcCaptureConfig *out, size_t size);
 // Starts recording. Call it after enabling every system. `config` may be null.
 NcStatus nc_capture_start(struct NcService *service, const struct NcCaptureConfig *config);
 
-// Gives the bytes to append to the file, or a whole file of a rolling capture. Call it after `nc_flush`.
+// Gives the bytes to append to the file, of which a rolling capture has none until it stops. Call it after `nc_flush`.
 //
 // They last until the next such call. With `NC_STATUS_FULL` they are the capture's last, and still to be written.
 NcStatus nc_capture_take(struct NcService *service,
+                         const uint8_t **bytes,
+                         size_t *count);
+
+// Gives a whole file of what a rolling capture holds, and rolls on. The bytes last as those of `nc_capture_take` do.
+NcStatus nc_capture_dump(struct NcService *service,
                          const uint8_t **bytes,
                          size_t *count);
 
@@ -4012,10 +4044,10 @@ NcStatus nc_query_poll(struct NcStatusQuery *query,
                        struct NcServerStatus *out,
                        size_t size);
 
-// Gives the next event. Call it until that is `NC_EVENT_KIND_NONE`.
+// Fills a struct of `size` bytes with the next event. Call it until that is `NC_EVENT_KIND_NONE`.
 //
 // A message that is malformed is dropped, and counted in the statistics.
-NcStatus nc_poll(struct NcService *service, struct NcEvent *out);
+NcStatus nc_poll(struct NcService *service, struct NcEvent *out, size_t size);
 
 // Starts accepting clients. A null `config` stands for the defaults.
 //
@@ -4154,7 +4186,8 @@ NcStatus nc_transport_set_conditions(struct NcTransport *transport,
 // What a simulated link has done, as of the latest flush.
 NcStatus nc_transport_counters(struct NcTransport *transport,
                                struct NcLinkCounters *outgoing,
-                               struct NcLinkCounters *incoming);
+                               struct NcLinkCounters *incoming,
+                               size_t size);
 
 // Fills a struct of `size` bytes with the defaults.
 NcStatus nc_socket_config_default(struct NcSocketConfig *out, size_t size);

@@ -168,13 +168,19 @@ pub(crate) unsafe fn choose<E: Copy, T: Copy>(
 /// If it is an input, any bytes must be a value of it.
 pub(crate) unsafe trait Tagged: Copy {
     const NAME: &'static str;
+    /// Where its members ended when it was first released. No caller has fewer.
+    const LEAST_BYTES: usize;
 
     /// Stands in for what an older caller does not have. Its tag is not read.
     fn defaults() -> Self;
 }
 
-fn check_size<T: Tagged>(size: usize) -> Result {
-    if size > 0 && size <= size_of::<T>() && size.is_multiple_of(align_of::<T>()) {
+pub(crate) const fn size_of_member<T, M>(_: fn(&T) -> &M) -> usize {
+    size_of::<M>()
+}
+
+pub(crate) fn check_size<T: Tagged>(size: usize) -> Result {
+    if (T::LEAST_BYTES..=size_of::<T>()).contains(&size) {
         return Ok(());
     }
     let (name, ours) = (T::NAME, size_of::<T>());
@@ -208,16 +214,20 @@ pub(crate) unsafe fn write_defaults<T: Tagged>(out: *mut T, size: usize) -> NcSt
 
 /// Implements [`Tagged`] for structs that hold only numbers, pointers and enums, which in an
 /// input are unchecked. Their defaults are zeros, or the expression given.
+///
+/// `..=member` names the last member that a struct had when it was first released. It never changes.
 macro_rules! tagged_structs {
     (@defaults) => {
         // SAFETY: zero is a value of each of those.
         unsafe { std::mem::zeroed() }
     };
     (@defaults $defaults:expr) => { $defaults };
-    ($($name:ident $(= $defaults:expr)?;)*) => {$(
+    ($($name:ident ..= $last:ident $(= $defaults:expr)?;)*) => {$(
         // SAFETY: as the macro's description says.
         unsafe impl $crate::arguments::Tagged for $name {
             const NAME: &'static str = stringify!($name);
+            const LEAST_BYTES: usize = std::mem::offset_of!(Self, $last)
+                + $crate::arguments::size_of_member(|whole: &Self| &whole.$last);
 
             fn defaults() -> Self {
                 const { assert!(std::mem::offset_of!(Self, struct_size) == 0) };

@@ -1,7 +1,7 @@
 use std::sync::{Mutex, TryLockError};
 
 use crate::NcStatus;
-use crate::arguments::{input, output, pointer};
+use crate::arguments::{Tagged, check_size, input, output, pointer, write_tagged};
 use crate::status::{Result, guard};
 
 /// What an opaque pointer leads to.
@@ -87,6 +87,20 @@ pub(crate) unsafe fn with<H: Handle>(
     body: impl FnOnce(&mut H::State) -> Result,
 ) -> NcStatus {
     guard(|| borrow(handle, body))
+}
+
+/// As [`answer`], where that is a struct which may grow. A bad size costs no event.
+#[inline]
+pub(crate) unsafe fn answer_tagged<H: Handle, T: Tagged>(
+    handle: *mut H,
+    out: *mut T,
+    size: usize,
+    body: impl FnOnce(&mut H::State) -> Result<T>,
+) -> NcStatus {
+    with(handle, |state| {
+        pointer(out, T::NAME).and(check_size::<T>(size))?;
+        write_tagged(body(state)?, out, size)
+    })
 }
 
 /// As [`with`], for a function that has one answer.

@@ -61,12 +61,12 @@ pub struct NcTicketPolicy {
     /// Their number.
     pub key_count: usize,
     /// The Unix time at which the game's `now_ns` was 0. Leave it 0 if that is `nc_now_ns`.
-    pub unix_ms_at_origin: u64,
+    pub unix_time_at_origin_ns: u64,
 }
 
 tagged_structs! {
-    NcTicket;
-    NcTicketPolicy;
+    NcTicket..=user_data_bytes;
+    NcTicketPolicy..=unix_time_at_origin_ns;
 }
 
 /// Makes a secret from the system's random source, for a server or for tickets.
@@ -122,10 +122,10 @@ pub(crate) unsafe fn ticket_policy(policy: *const NcTicketPolicy) -> Result<Opti
     let policy = tagged(policy)?;
     let keys: Vec<_> =
         inputs(policy.keys, policy.key_count, "keys")?.iter().map(ticket_key).collect();
-    let origin = match policy.unix_ms_at_origin {
+    let origin = match policy.unix_time_at_origin_ns {
         0 => (SystemTime::UNIX_EPOCH.elapsed().map_err(|error| NcStatus::System.because(error))?)
             .saturating_sub(Duration::from_nanos(nc_now_ns())),
-        given => Duration::from_millis(given),
+        given => Duration::from_nanos(given),
     };
     Ok(Some(TicketPolicy::new(keys, origin)))
 }

@@ -139,6 +139,7 @@ pub use codec::TAG;
 #[doc(hidden)]
 pub use codec::parse_for_fuzzing;
 pub use config::LaminarConfig;
+pub use crossbeam_channel;
 pub use error::{GameSendError, LaminarError};
 pub use game_traffic::GameTraffic;
 pub use laminar;

@@ -17,17 +17,17 @@ pub(crate) const MIN_TIMEOUT: Duration = Duration::from_millis(500);
 /// let server = NaiaServer::bind_with("127.0.0.1:0", NaiaConfig::default().with_max_peers(64))?;
 /// # Ok::<(), netcore_naia::NaiaError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct NaiaConfig {
-    pub(crate) max_clients: usize,
+    pub(crate) max_peers: usize,
     pub(crate) timeout: Duration,
     pub(crate) client_address: Option<SocketAddr>,
 }
 
 impl Default for NaiaConfig {
     fn default() -> Self {
-        Self { max_clients: 4096, timeout: Duration::from_secs(150), client_address: None }
+        Self { max_peers: 4096, timeout: Duration::from_secs(150), client_address: None }
     }
 }
 
@@ -35,8 +35,8 @@ impl NaiaConfig {
     /// How many clients a server lets into naia, joining ones included. The default is 4,096.
     ///
     /// Further ones are refused without a reason, so keep it above netcore's own limit.
-    pub const fn with_max_peers(self, max_clients: usize) -> Self {
-        Self { max_clients, ..self }
+    pub const fn with_max_peers(self, max_peers: usize) -> Self {
+        Self { max_peers, ..self }
     }
 
     /// How long a peer may be silent, from 500 ms up.

@@ -21,6 +21,7 @@ pub enum SocketError {
 
 impl SocketError {
     /// The error for the system's refusal of a socket on `address`.
+    #[doc(hidden)]
     pub fn of_binding(address: SocketAddr, cause: io::Error) -> Self {
         match cause.kind() {
             ErrorKind::AddrInUse => Self::PortInUse(address),

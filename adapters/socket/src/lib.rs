@@ -1,7 +1,8 @@
 //! What netcore's adapters have in common: finding addresses, saying why a socket could not be
 //! opened, and a plain UDP socket.
 //!
-//! A game has no need of this crate: each adapter re-exports its error type.
+//! A game has no need of this crate: each adapter re-exports its error type. The rest is hidden, and
+//! may change with any release.
 //!
 //! ```
 //! use netcore_socket::PlainSocket;
@@ -22,7 +23,12 @@
 mod addresses;
 mod error;
 mod plain;
+mod system;
 
+#[doc(hidden)]
 pub use addresses::{bind_first, check_route, local_toward, reachable, resolve};
 pub use error::SocketError;
+#[doc(hidden)]
 pub use plain::PlainSocket;
+#[doc(hidden)]
+pub use system::{ask_for_buffer, leaves_socket_usable};

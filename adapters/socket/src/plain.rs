@@ -6,14 +6,15 @@ use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 
 use socket2::{Domain, Socket, Type};
 
-use crate::{SocketError, check_route, local_toward, reachable, resolve};
+use crate::{
+    SocketError, ask_for_buffer, check_route, leaves_socket_usable, local_toward, reachable,
+    resolve,
+};
 
-/// What to ask for in each direction. Linux trims the first, and the BSDs refuse what is too much.
-const BUFFER_BYTES: [usize; 3] = [4 << 20, 1 << 20, 256 << 10];
+/// What to ask for in each direction.
+const BUFFER_BYTES: usize = 4 << 20;
 /// A flood of errors must not hold the game's frame up.
 const MAX_ERRORS_PER_RECEIVE: usize = 1024;
-/// How Windows reports a datagram that is longer than the buffer.
-const WSAEMSGSIZE: i32 = 10040;
 
 /// A UDP socket that never blocks and outlives its peers' errors.
 #[derive(Debug)]
@@ -54,7 +55,7 @@ impl PlainSocket {
                     return Ok(Some((&buffer[..length], from)));
                 }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                Err(error) if !concerns_one_datagram(&error) => return Err(error),
+                Err(error) if !leaves_socket_usable(&error) => return Err(error),
                 Ok(_) | Err(_) => {}
             }
         }
@@ -77,24 +78,12 @@ impl PlainSocket {
         if address.is_ipv6() {
             socket.set_only_v6(true)?;
         }
-        for resize in [Socket::set_recv_buffer_size, Socket::set_send_buffer_size] {
-            if !BUFFER_BYTES.into_iter().any(|bytes| resize(&socket, bytes).is_ok()) {
-                tracing::debug!(%address, "the socket keeps the system's buffer size");
-            }
-        }
+        ask_for_buffer(BUFFER_BYTES, |bytes| socket.set_recv_buffer_size(bytes));
+        ask_for_buffer(BUFFER_BYTES, |bytes| socket.set_send_buffer_size(bytes));
         socket.bind(&address.into())?;
         let handle = UdpSocket::from(socket);
         Ok(Self { local_address: handle.local_addr()?, handle })
     }
-}
-
-/// Windows tells the next read that an earlier datagram found nobody.
-fn concerns_one_datagram(error: &io::Error) -> bool {
-    use ErrorKind::*;
-    matches!(
-        error.kind(),
-        Interrupted | ConnectionReset | ConnectionRefused | HostUnreachable | NetworkUnreachable
-    ) || (cfg!(windows) && error.raw_os_error() == Some(WSAEMSGSIZE))
 }
 
 fn pick(name: impl ToSocketAddrs + Debug, prefer_ipv4: bool) -> Result<SocketAddr, SocketError> {

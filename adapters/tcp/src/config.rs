@@ -18,7 +18,7 @@ pub(crate) const DATAGRAM_BYTES: RangeInclusive<usize> = 380..=65_535;
 /// let server = TcpServer::bind_with("127.0.0.1:0", config)?;
 /// # Ok::<(), netcore_tcp::TcpError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct TcpConfig {
     pub(crate) max_datagram_bytes: usize,

@@ -19,7 +19,7 @@ pub(crate) const DATAGRAM_BYTES: RangeInclusive<usize> = 380..=65_507;
 /// let server = UdpServer::bind_with("127.0.0.1:0", config)?;
 /// # Ok::<(), netcore_udp::UdpError>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct UdpConfig {
     pub(crate) max_datagram_bytes: usize,

@@ -4,7 +4,8 @@ use std::io::{self, ErrorKind, IoSliceMut};
 use std::net::{IpAddr, SocketAddr};
 use std::ops::Range;
 
-use quinn_udp::{BATCH_SIZE, RecvMeta};
+use netcore_socket::leaves_socket_usable;
+use quinn_udp::{BATCH_SIZE, RecvMeta, is_msg_size_err};
 
 use crate::UdpCounters;
 use crate::socket::Socket;
@@ -63,8 +64,9 @@ impl Inbox {
             counters.receive_calls += 1;
             match self.read(socket) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
-                Err(error) if !leaves_socket_usable(&error) => return Err(error),
-                _ => {}
+                Err(error) if leaves_socket_usable(&error) || is_msg_size_err(&error) => {}
+                Err(error) => return Err(error),
+                Ok(()) => {}
             }
         }
     }
@@ -100,20 +102,4 @@ impl Inbox {
         self.unread_blocks = 0..count;
         Ok(())
     }
-}
-
-/// Systems report an ICMP message about an earlier datagram as a failed read, and anyone can forge one.
-fn leaves_socket_usable(error: &io::Error) -> bool {
-    const WINDOWS_TIME_TO_LIVE_EXPIRED: i32 = 10_052;
-    matches!(
-        error.kind(),
-        ErrorKind::ConnectionReset
-            | ErrorKind::ConnectionRefused
-            | ErrorKind::HostUnreachable
-            | ErrorKind::NetworkUnreachable
-            | ErrorKind::NetworkDown
-            | ErrorKind::Interrupted
-            | ErrorKind::OutOfMemory
-    ) || quinn_udp::is_msg_size_err(error)
-        || (cfg!(windows) && error.raw_os_error() == Some(WINDOWS_TIME_TO_LIVE_EXPIRED))
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
 
-use netcore_socket::SocketError;
+use netcore_socket::{SocketError, ask_for_buffer};
 use quinn_udp::{Transmit, UdpSocketState};
 use socket2::{Domain, Protocol, Type};
 
@@ -63,14 +63,6 @@ impl BlockSink for Socket {
             src_ip: route.source,
         };
         self.state.try_send((&self.handle).into(), &transmit).map(|()| 1)
-    }
-}
-
-/// Linux trims a request that is too large, but the BSDs and macOS refuse it.
-fn ask_for_buffer(wanted_bytes: usize, set: impl Fn(usize) -> io::Result<()>) {
-    let mut bytes = wanted_bytes.min(1 << 30);
-    while bytes > 0 && set(bytes).is_err() {
-        bytes /= 2;
     }
 }
 

@@ -26,19 +26,19 @@ impl Fields {
     }
 
     pub(crate) fn to_contact(&self) -> Contact {
-        Contact { position: self.vector("position"), is_grounded: self.is("isGrounded") }
+        Contact::new(self.vector("position"), self.is("isGrounded"))
     }
 
     pub(crate) fn to_gait(&self) -> Gait {
         let mut gait = Gait::default();
         gait.faces_camera = self.is("facesCamera");
         for (name, setting) in [
-            ("speed", &mut gait.speed_m_s),
-            ("acceleration", &mut gait.acceleration_m_s2),
-            ("airAcceleration", &mut gait.air_acceleration_m_s2),
+            ("speedMetresPerSecond", &mut gait.speed_m_s),
+            ("accelerationMetresPerSecondSquared", &mut gait.acceleration_m_s2),
+            ("airAccelerationMetresPerSecondSquared", &mut gait.air_acceleration_m_s2),
             ("turnDegreesPerSecond", &mut gait.turn_degrees_s),
-            ("jumpSpeed", &mut gait.jump_speed_m_s),
-            ("gravity", &mut gait.gravity_m_s2),
+            ("jumpSpeedMetresPerSecond", &mut gait.jump_speed_m_s),
+            ("gravityMetresPerSecondSquared", &mut gait.gravity_m_s2),
         ] {
             *setting = self.number(name).unwrap_or(*setting);
         }
@@ -69,7 +69,7 @@ pub fn walk(
             Ok(end) => end.to_contact(),
             Err(thrown) => {
                 outcome = Err(thrown);
-                Contact { position: from, is_grounded: false }
+                Contact::new(from, false)
             }
         }
     });

@@ -26,7 +26,7 @@ impl Game {
         prediction: Option<PredictionConfig>,
     ) -> Result<Self> {
         let empty = Registry::new();
-        let display = Box::new(ReplicationClient::new(registry.unwrap_or(&empty), display));
+        let display = Box::new(ReplicationClient::new(registry.unwrap_or(&empty), display)?);
         if registry.is_some() {
             service.add_module(display.module(Self::display_mut))?;
         }

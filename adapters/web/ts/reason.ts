@@ -4,28 +4,29 @@ export type DisconnectCode =
   | "server-stopped"
   | "kicked"
   | "redirected"
-  | "unreachable"
+  | "no-answer"
   | "timed-out"
   | "transport-closed"
-  | "fell-behind"
-  | "session-lost"
-  | "full"
+  | "backlog"
+  | "unknown-session"
+  | "server-full"
   | "not-admitting"
-  | "refused"
+  | "rejected"
   | "incompatible"
   | "bad-ticket"
   | "already-logged-in"
+  | "logged-in-elsewhere"
   | "replaced"
   | "wrong-server-key"
   | "violation"
   | "unknown";
 
 const NETWORK_FAULTS: readonly DisconnectCode[] = [
-  "unreachable",
+  "no-answer",
   "timed-out",
   "transport-closed",
-  "fell-behind",
-  "session-lost",
+  "backlog",
+  "unknown-session",
 ];
 
 /** Where a server sends a client next. The ticket and the key are options of `connect`. */

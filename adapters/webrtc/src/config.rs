@@ -28,7 +28,7 @@ pub enum Signalling {
 /// let server = WebRtcServer::bind_with("127.0.0.1:0", config)?;
 /// # Ok::<(), netcore_webrtc::WebRtcError>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct WebRtcConfig {
     pub(crate) send_queue_bytes: usize,

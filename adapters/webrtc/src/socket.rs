@@ -5,8 +5,8 @@ use std::net::{IpAddr, SocketAddr, UdpSocket};
 use std::ops::Range;
 
 use bytes::BytesMut;
-use netcore_socket::SocketError;
-use quinn_udp::{RecvMeta, Transmit, UdpSocketState};
+use netcore_socket::{SocketError, ask_for_buffer, leaves_socket_usable};
+use quinn_udp::{RecvMeta, Transmit, UdpSocketState, is_msg_size_err};
 use socket2::{Domain, Type};
 
 /// The most that one `receive` reads in search of a datagram, so that a flood cannot hold it.
@@ -40,9 +40,8 @@ impl Socket {
 
     fn bind(address: SocketAddr) -> io::Result<Self> {
         let socket = new_socket(address, Type::DGRAM)?;
-        // A system that refuses these keeps its own sizes, which will do.
-        let _ = socket.set_recv_buffer_size(SYSTEM_BUFFER_BYTES);
-        let _ = socket.set_send_buffer_size(SYSTEM_BUFFER_BYTES);
+        ask_for_buffer(SYSTEM_BUFFER_BYTES, |bytes| socket.set_recv_buffer_size(bytes));
+        ask_for_buffer(SYSTEM_BUFFER_BYTES, |bytes| socket.set_send_buffer_size(bytes));
         socket.bind(&address.into())?;
         let handle = UdpSocket::from(socket);
         Ok(Self {
@@ -61,7 +60,10 @@ impl Socket {
             let (block, meta) = (IoSliceMut::new(&mut self.block), &mut self.meta);
             match self.state.recv((&self.handle).into(), &mut [block], std::slice::from_mut(meta)) {
                 Ok(_) => self.unread = 0..self.meta.len,
-                Err(error) if is_passing(&error) => return Ok(None),
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
+                Err(error) if leaves_socket_usable(&error) || is_msg_size_err(&error) => {
+                    return Ok(None);
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -82,20 +84,6 @@ impl Socket {
             self.unsent_packets += 1;
         }
     }
-}
-
-/// Nothing to read, or the echo of a packet that one peer did not take.
-fn is_passing(error: &io::Error) -> bool {
-    use ErrorKind::*;
-    matches!(
-        error.kind(),
-        WouldBlock
-            | Interrupted
-            | ConnectionReset
-            | ConnectionRefused
-            | HostUnreachable
-            | NetworkUnreachable
-    )
 }
 
 /// A non-blocking socket for the IP version of `address` alone.

@@ -39,6 +39,7 @@ mod transports;
 
 pub use config::WebSocketConfig;
 pub use error::WebSocketError;
+#[doc(hidden)]
 pub use framing::WebSocketFraming;
 pub use netcore_tcp::{SocketError, TcpConfig, TcpError};
 pub use transports::{WebSocketClient, WebSocketServer};

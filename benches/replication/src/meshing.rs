@@ -83,7 +83,7 @@ fn run(script: &Script, count: usize) -> Result<(), Box<dyn Error>> {
     service.add_module(gateway.module(|gateway: &mut Gateway| gateway))?;
     service.start_server(networks[count].server(), Default::default())?;
     // With a viewpoint, so that the gateway keeps its interest grid.
-    let mut view = ReplicationClient::new(&config.registry, Default::default());
+    let mut view = ReplicationClient::new(&config.registry, Default::default()).unwrap();
     let mut client = NetworkService::new(Protocol::new(), Seed::insecure(101));
     client.add_module(view.module(|view: &mut ReplicationClient| view))?;
     client.start_client(networks[count].client(), Default::default())?;

@@ -115,7 +115,7 @@ impl Session {
         let clients = (1..=setup.clients as u64).filter(|_| !is_playing).map(|number| {
             let mut config = DisplayConfig::default();
             config.buffer = setup.buffer;
-            let replica = ReplicationClient::new(&registry, config);
+            let replica = ReplicationClient::new(&registry, config).unwrap();
             let mut service = NetworkService::new(Protocol::new(), Seed::insecure(number));
             service.add_module(replica.module(|replica| replica)).unwrap();
             let started = match setup.link {

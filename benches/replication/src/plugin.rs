@@ -7,7 +7,7 @@ use netcore::replication::{Motion, Prefab, PrefabId};
 use netcore::time::TickRate;
 use netcore::transport::MemoryNetwork;
 use netcore::{Network, ServerConfig};
-use netcore_bevy::{Clock, Net, NetcoreAppExt, NetcorePlugin, Placement, Replicate};
+use netcore_bevy::{Clock, Net, NetPose, NetcoreAppExt, NetcorePlugin, Replicate};
 use netcore_city::Row;
 use plugin_app::App;
 use plugin_ecs::component::{Mutable, StorageType};
@@ -50,21 +50,21 @@ fn update(app: &mut App, now: Duration) {
     app.update();
 }
 
-fn placement(row: &Row) -> Placement {
+fn net_pose(row: &Row) -> NetPose {
     let [east, up, north] = row.position;
-    Placement::from_yaw([east, up, -north], -row.yaw_degrees.to_radians())
+    NetPose::from_yaw([east, up, -north], -row.yaw_degrees.to_radians())
 }
 
 struct Scene {
     movers: Vec<Entity>,
     lights: Vec<Entity>,
-    placements: QueryState<&'static mut Placement>,
+    net_poses: QueryState<&'static mut NetPose>,
 }
 
 impl Scene {
     fn play(&mut self, step: &Step, world: &mut World) {
         for row in &step.spawned {
-            let mover = (Replicate(MOVER), Identity::of(row), Braking(row.braking), placement(row));
+            let mover = (Replicate(MOVER), Identity::of(row), Braking(row.braking), net_pose(row));
             self.movers[row.id as usize] = world.spawn(mover).id();
         }
         for &(index, state) in &step.light_changes {
@@ -78,9 +78,9 @@ impl Scene {
         for &(id, is_on) in &step.braking_changes {
             *world.get_mut(mover(id)).unwrap() = Braking(is_on);
         }
-        let mut placements = self.placements.query_mut(world);
+        let mut net_poses = self.net_poses.query_mut(world);
         for row in &step.rows {
-            placements.get_mut(mover(row.id)).unwrap().set_if_neq(placement(row));
+            net_poses.get_mut(mover(row.id)).unwrap().set_if_neq(net_pose(row));
         }
     }
 }
@@ -106,7 +106,7 @@ fn play(
         .map(|seed| {
             let mut client = app(seed);
             network(&mut client).start_client(memory.client(), Default::default()).unwrap();
-            (client.world_mut().query::<(Entity, &Placement)>(), client)
+            (client.world_mut().query::<(Entity, &NetPose)>(), client)
         })
         .collect();
     network(&mut server).start_server(Tape::new(memory.server(), recording), config).unwrap();
@@ -117,8 +117,8 @@ fn play(
         update(&mut server, now);
     }
 
-    let (movers, placements) = (vec![Entity::PLACEHOLDER; script.ids], server.world_mut().query());
-    let mut scene = Scene { movers, lights: Vec::new(), placements };
+    let (movers, net_poses) = (vec![Entity::PLACEHOLDER; script.ids], server.world_mut().query());
+    let mut scene = Scene { movers, lights: Vec::new(), net_poses };
     let (mut samples, mut read) = (Samples::default(), Vec::new());
     for ((number, step), now) in script.ticks.iter().enumerate().zip(times) {
         let bytes_before = wire_bytes(network(&mut server));
@@ -127,11 +127,11 @@ fn play(
             update(&mut server, now);
         });
         let client_us = cpu_us(|| {
-            for (placements, client) in &mut clients {
+            for (net_poses, client) in &mut clients {
                 update(client, now);
                 read.clear();
-                placements.iter(client.world()).for_each(|(entity, placement)| {
-                    read.push((entity, placement.translation(), placement.yaw_radians()));
+                net_poses.iter(client.world()).for_each(|(entity, net_pose)| {
+                    read.push((entity, net_pose.translation(), net_pose.yaw_radians()));
                 });
                 black_box(&read);
             }

@@ -40,7 +40,7 @@ impl Client {
     pub(crate) fn start(link: Link, seed: u64, place: usize, bot: Bot) -> Result<Self> {
         let registry = rules::registry()?;
         let screen = Screen {
-            display: ReplicationClient::new(&registry, Default::default()),
+            display: ReplicationClient::new(&registry, Default::default())?,
             own: PredictionClient::new(&registry, Default::default())?,
             riders: Riders::new(),
             effects: Effects::new(&rules::POOLS)?,

@@ -43,7 +43,7 @@ pub(crate) fn cast(from: [f32; 3], direction: [f32; 3], range_m: f32) -> Option<
         };
         let mut normal = [0.0; 3];
         normal[axis] = -sign;
-        Some(Surface { distance_m: ((plane_m - from[axis]) / direction[axis]).max(0.0), normal })
+        Some(Surface::new(((plane_m - from[axis]) / direction[axis]).max(0.0), normal))
     });
     let nearest = ahead.min_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
     nearest.filter(|surface| surface.distance_m <= range_m)

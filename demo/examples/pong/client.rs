@@ -32,7 +32,7 @@ pub(crate) struct Scene {
 impl Client {
     pub(crate) fn start(transport: impl Transport + 'static, seed: Seed) -> Outcome<Self> {
         let registry = registry()?;
-        let view = ReplicationClient::new(&registry, Default::default());
+        let view = ReplicationClient::new(&registry, Default::default())?;
         let own = PredictionClient::new(&registry, Default::default())?;
         let mut service = NetworkService::new(protocol()?, seed);
         service.add_module(view.module(|player: &mut Player| &mut player.view))?;

@@ -58,7 +58,7 @@ fn either_side_s_capture_replays_as_the_client_saw_it() {
 fn the_demo_explains_an_entity_and_keeps_its_last_second() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("last.ncap");
-    let options = "demo --clients 1 --entities 100 --seconds 4 --bots 0 --explain 3 --capture-last 1 --capture";
+    let options = "demo --clients 1 --entities 100 --seconds 4 --bots 0 --explain 3 --capture-last-s 1 --capture";
     let output = city(&options.split(' ').collect::<Vec<_>>()).arg(&path).output().unwrap();
     assert!(
         text(&output.stderr).contains("3 is seen, because a viewpoint covers it"),

@@ -17,7 +17,7 @@ fn server(options: &[&str]) -> Server {
 
 fn status(server: &Server) -> Value {
     let status = figures(&run(&["status", &server.address, "--json"]).stdout);
-    json!([status["players"], status["is_admitting"], status["data"]])
+    json!([status["clients"], status["is_admitting"], status["data"]])
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A client's console: it moves or freezes, and is the same client afterwards.
 
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::process::Child;
 
 use crate::errors::assert_one_line;
@@ -53,6 +54,34 @@ fn a_frozen_client_keeps_its_place_for_the_grace_period() {
         expect_back(&mut client);
         finish(server, client);
     }
+}
+
+/// Joins the relay's next connection to the server, and returns both ends.
+fn forward(relay: &TcpListener, server_address: &str) -> [TcpStream; 2] {
+    let ends = [relay.accept().unwrap().0, TcpStream::connect(server_address).unwrap()];
+    for order in [[0, 1], [1, 0]] {
+        let [mut from, mut to] = order.map(|end| ends[end].try_clone().unwrap());
+        std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+    }
+    ends
+}
+
+#[test]
+fn a_client_whose_connection_is_cut_dials_again() {
+    let mut server = server("--grace-s 60 --transport tcp");
+    let relay = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = std::mem::replace(&mut server.address, relay.local_addr().unwrap().to_string());
+    let mut client = server.join(&["--transport", "tcp"]);
+    let first = forward(&relay, &address);
+    // It takes a command only once it shows the city.
+    tell(&mut client, "freeze 0");
+    expect_back(&mut client);
+
+    let second = std::thread::spawn(move || forward(&relay, &address));
+    first.iter().for_each(|end| end.shutdown(Shutdown::Both).unwrap());
+    expect_back(&mut client);
+    second.join().unwrap();
+    finish(server, client);
 }
 
 #[test]

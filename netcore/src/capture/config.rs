@@ -3,7 +3,7 @@ use std::time::Duration;
 use crate::service::ClientId;
 
 /// What to record, and how much to keep. Start from [`default`](Self::default) and set fields.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CaptureConfig {
     /// If set, only the last stretch of this length is kept, and each write is a whole file.

@@ -13,6 +13,9 @@ pub enum CaptureError {
     /// No capture was started.
     #[error("no capture is running")]
     NotCapturing,
+    /// Only a rolling capture keeps what a dump would hold.
+    #[error("only a rolling capture can be dumped")]
+    NotRolling,
     /// Recording has ended, because too much waited to be written. What came before is whole.
     #[error("the capture ended, because over {limit_bytes} bytes waited to be written")]
     Overflow {

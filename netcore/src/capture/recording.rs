@@ -26,20 +26,28 @@ impl Network {
         self.witness.is_some()
     }
 
-    /// Writes what is new since the last call, so call it after each flush. A rolling capture
-    /// writes a whole file instead, and rolls on.
+    /// Appends what is new since the last call, so call it after each flush. A rolling capture has
+    /// nothing to append until it stops.
     ///
     /// If `out` fails, what it did not take waits for the next call.
     pub fn write_capture(&mut self, out: impl Write) -> Result<(), CaptureError> {
-        self.with_recorder(|recorder, network| {
-            recorder.note_connections(network, false);
-            recorder.pen.seal();
-            write(&mut recorder.pen.frames, out)?;
-            recorder.pen.verdict()
+        self.with_recorder(|recorder, network| match recorder.pen.frames {
+            Frames::Rolling(_) => recorder.pen.verdict(),
+            Frames::Unwritten(_) => write_so_far(recorder, network, out),
         })
     }
 
-    /// Ends the capture with a last [write](Self::write_capture).
+    /// Writes a whole file of what a [rolling](CaptureConfig::rolling) capture holds, and rolls on.
+    ///
+    /// Any other capture gives [`NotRolling`](CaptureError::NotRolling).
+    pub fn dump_capture(&mut self, out: impl Write) -> Result<(), CaptureError> {
+        self.with_recorder(|recorder, network| match recorder.pen.frames {
+            Frames::Rolling(_) => write_so_far(recorder, network, out),
+            Frames::Unwritten(_) => Err(CaptureError::NotRolling),
+        })
+    }
+
+    /// Ends the capture, and writes the rest of its file. For a rolling capture that is all of it.
     ///
     /// If `out` fails, nothing more is recorded, but the rest waits for another call. To drop it,
     /// pass [`io::sink`].
@@ -64,6 +72,17 @@ impl Network {
         self.witness = Some(witness);
         outcome
     }
+}
+
+fn write_so_far(
+    recorder: &mut Recorder,
+    network: &mut Network,
+    out: impl Write,
+) -> Result<(), CaptureError> {
+    recorder.note_connections(network, false);
+    recorder.pen.seal();
+    write(&mut recorder.pen.frames, out)?;
+    recorder.pen.verdict()
 }
 
 fn write(frames: &mut Frames, mut out: impl Write) -> io::Result<()> {

@@ -1,4 +1,4 @@
-//! Characters that run under [prediction](crate::prediction), built from its public API alone.
+//! Characters that run under [prediction](crate::prediction), as a game could write them.
 //!
 //! `docs/axes.md` states the axes and the direction of yaw.
 //!

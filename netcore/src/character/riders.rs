@@ -1,7 +1,7 @@
 //! Shows other players on a platform where that is shown.
 
 use super::Footing;
-use super::vector::{UP, add, length, scale, signed_degrees, subtract};
+use super::vector::{self, UP, add, length, scale, subtract};
 use crate::prediction::PredictionClient;
 use crate::replication::{ClientEvent, EntityId, Pose, Replicated, ReplicationClient, Rotation};
 use crate::time::Instant;
@@ -151,7 +151,7 @@ impl Shift {
         let turn_degrees = to.rotation.to_yaw_degrees(UP) - from.rotation.to_yaw_degrees(UP);
         Self {
             position: subtract(to.position, from.position),
-            yaw_degrees: signed_degrees(turn_degrees),
+            yaw_degrees: vector::turn_degrees(0.0, turn_degrees),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The arithmetic that a game would take from its engine, beside what poses have.
 
 use crate::replication::Axis;
-pub(super) use crate::replication::pose::{difference as subtract, dot};
+pub(super) use crate::replication::pose::{difference as subtract, dot, turn_degrees};
 use crate::wire::Angle16;
 
 pub(super) const UP: Axis = Axis::Y;
@@ -18,14 +18,9 @@ pub(super) fn length(vector: [f32; 3]) -> f32 {
     dot(vector, vector).sqrt()
 }
 
-/// The same angle, from -180 to 180.
-pub(crate) fn signed_degrees(degrees: f32) -> f32 {
-    (degrees + 180.0).rem_euclid(360.0) - 180.0
-}
-
 /// The angle, kept between two signed ones.
 pub(super) fn limit_angle(angle: Angle16, lowest_degrees: f32, highest_degrees: f32) -> Angle16 {
-    let degrees = signed_degrees(angle.to_degrees());
+    let degrees = turn_degrees(0.0, angle.to_degrees());
     Angle16::from_degrees(degrees.max(lowest_degrees).min(highest_degrees))
 }
 

@@ -1,7 +1,7 @@
 //! Camera-relative walking, turning, jumping and gravity.
 
 use super::Character;
-use super::vector::{limit_angle, signed_degrees};
+use super::vector::{limit_angle, turn_degrees};
 use crate::replication::Replicated;
 use crate::wire::Angle16;
 
@@ -61,6 +61,7 @@ impl Default for Gait {
 
 /// Where the game's collision query leaves a character that tried to move.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Contact {
     /// Its feet.
     pub position: [f32; 3],
@@ -69,6 +70,11 @@ pub struct Contact {
 }
 
 impl Contact {
+    /// The result of a move that leaves the feet here.
+    pub const fn new(position: [f32; 3], is_grounded: bool) -> Self {
+        Self { position, is_grounded }
+    }
+
     /// The result of a move in a world that is only a level floor.
     pub fn on_floor(from: [f32; 3], motion: [f32; 3], floor_height_m: f32) -> Self {
         let [x, y, z] = std::array::from_fn(|axis| from[axis] + motion[axis]);
@@ -121,7 +127,7 @@ impl Character {
     }
 
     fn turn_towards(&mut self, goal_degrees: f32, most_degrees: f32) {
-        let turn_degrees = signed_degrees(goal_degrees - self.yaw.to_degrees());
+        let turn_degrees = turn_degrees(self.yaw.to_degrees(), goal_degrees);
         let turn_degrees = turn_degrees.min(most_degrees).max(-most_degrees);
         self.yaw = Angle16::from_degrees(self.yaw.to_degrees() + turn_degrees);
     }

@@ -12,7 +12,7 @@ const MAX_QUEUE_BYTES: usize = 1 << 30;
 ///
 /// Where the two sides differ in the size of a datagram, a message or the reliable queue, the
 /// smaller holds for both.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ConnectionConfig {
     /// The largest datagram to send, if the transport takes it. Default: 1,200.

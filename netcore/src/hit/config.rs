@@ -3,7 +3,7 @@ use super::error::require;
 use crate::replication::Axis;
 
 /// How poses are kept. Start from [`default`](Self::default) and set fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HistoryConfig {
     /// How many ticks' poses are kept, from 2 to 4,096. Default: 64.
@@ -29,7 +29,7 @@ impl HistoryConfig {
 }
 
 /// A hit world's limits. Start from [`default`](Self::default) and set fields.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HitConfig {
     /// Each entity's history.

@@ -115,7 +115,7 @@ pub enum NodeState {
 }
 
 /// What a node has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MeshStats {
     /// Entities that it has handed to other workers.

@@ -40,7 +40,7 @@
 //! let mut game = Game {
 //!     world: ReplicationServer::new(&registry, Default::default())?,
 //!     inputs: PredictionServer::new(&registry, Default::default())?,
-//!     view: ReplicationClient::new(&registry, Default::default()),
+//!     view: ReplicationClient::new(&registry, Default::default())?,
 //!     own: PredictionClient::new(&registry, Default::default())?,
 //! };
 //! let mut host = NetworkService::<Game>::new(Protocol::new(), Seed::insecure(1));

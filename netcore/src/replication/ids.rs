@@ -123,6 +123,7 @@ impl ComponentId {
     ///
     /// # Panics
     /// As [`game`](Self::game).
+    #[doc(hidden)]
     pub const fn library(number: u16) -> Self {
         Self(Self::game(number).0 | 1)
     }

@@ -24,7 +24,7 @@
 //! }
 //! let mut game = Game {
 //!     server: ReplicationServer::new(&registry, Default::default())?,
-//!     client: ReplicationClient::new(&registry, Default::default()),
+//!     client: ReplicationClient::new(&registry, Default::default())?,
 //! };
 //! let mut host = NetworkService::<Game>::new(Protocol::new(), Seed::insecure(1));
 //! host.add_module(game.server.module(|game: &mut Game| &mut game.server))?;

@@ -1,3 +1,4 @@
+use std::fmt;
 use std::time::Duration;
 
 use super::ServiceError;
@@ -83,7 +84,7 @@ impl ServerConfig {
 }
 
 /// How a client connects. Start from [`default`](Self::default) and set fields.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct ClientConfig {
     /// The connection's limits and timeouts.
@@ -97,6 +98,15 @@ pub struct ClientConfig {
     pub join_data: Vec<u8>,
     /// The game's feature bits. A connection has those that both sides set.
     pub features: u32,
+}
+
+/// Leaves out the ticket and the join data, which may admit whoever reads them.
+impl fmt::Debug for ClientConfig {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = formatter.debug_struct("ClientConfig");
+        fields.field("connection", &self.connection).field("pinned_key", &self.pinned_key);
+        fields.field("features", &self.features).finish_non_exhaustive()
+    }
 }
 
 impl ClientConfig {

@@ -46,30 +46,35 @@ impl Inbox {
         self.entries.push_back(Entry::Records(envelope, range));
     }
 
-    /// The next event. Messages that are unknown, or not their sender's to send, are passed over.
+    /// The next message, unless an event comes first. Those that are unknown, or not their sender's
+    /// to send, are passed over.
     #[inline]
-    pub(super) fn pop<'a>(&mut self, protocol: &Protocol, bytes: &'a [u8]) -> Option<Event<'a>> {
-        loop {
-            if let Entry::Records(envelope, range) = self.entries.front_mut()? {
-                let mut rest = &bytes[range.clone()];
-                while let Ok((id, payload)) = parse::record(&mut rest) {
-                    let id = MessageId::from_wire(id);
-                    if let Some((type_index, kind)) = protocol.find(id)
-                        && kind.direction.reaches(envelope.sender.listener())
-                    {
-                        range.start = range.end - rest.len();
-                        return Some(Event::Message(Incoming {
-                            envelope: *envelope,
-                            id,
-                            type_index,
-                            payload,
-                        }));
-                    }
+    pub(super) fn pop_message<'a>(
+        &mut self,
+        protocol: &Protocol,
+        bytes: &'a [u8],
+    ) -> Option<Incoming<'a>> {
+        while let Some(Entry::Records(envelope, range)) = self.entries.front_mut() {
+            let mut rest = &bytes[range.clone()];
+            while let Ok((id, payload)) = parse::record(&mut rest) {
+                let id = MessageId::from_wire(id);
+                if let Some((type_index, kind)) = protocol.find(id)
+                    && kind.direction.reaches(envelope.sender.listener())
+                {
+                    range.start = range.end - rest.len();
+                    return Some(Incoming { envelope: *envelope, id, type_index, payload });
                 }
             }
-            if let Entry::Event(event) = self.entries.pop_front()? {
-                return Some(event);
-            }
+            self.entries.pop_front();
+        }
+        None
+    }
+
+    /// The next event, unless messages come first.
+    pub(super) fn pop_event(&mut self) -> Option<Event<'static>> {
+        match self.entries.pop_front_if(|entry| matches!(entry, Entry::Event(_)))? {
+            Entry::Event(event) => Some(event),
+            Entry::Records(..) => None,
         }
     }
 }

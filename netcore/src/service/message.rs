@@ -63,6 +63,7 @@ impl MessageId {
     ///
     /// # Panics
     /// As [`game`](Self::game).
+    #[doc(hidden)]
     pub const fn library(number: u16) -> Self {
         Self(Self::game(number).0 | 1)
     }

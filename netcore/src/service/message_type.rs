@@ -58,7 +58,8 @@ impl MessageType {
     }
 }
 
-/// What can be sent: any [`Message`], or a [`RawMessage`].
+/// What can be sent: any [`Message`], a [`RawMessage`], or a binding's own value of a type that is known
+/// only at run time.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a message",
     note = "add `#[derive(Message)]` and `#[message(id = N)]` to the type"

@@ -76,7 +76,7 @@ pub use party::{ClientId, ClientInfo, Party, Recipient, Side};
 pub use protocol::Protocol;
 pub use receiver::{Context, Receiver, ReceiverId};
 pub use redirect::{Redirect, RedirectError};
-pub use status::{MAX_STATUS_DATA_BYTES, ServerStatus, StatusQuery};
+pub use status::{MAX_STATUS_DATA_BYTES, ServerStatus, StatusError, StatusQuery};
 #[cfg(feature = "replication")]
 pub(crate) use {
     catalog::Key,

@@ -2,7 +2,8 @@ use std::ops::{Deref, DerefMut};
 
 use super::event::Envelope;
 use super::{
-    Incoming, Message, MessageType, Network, Party, Protocol, ProtocolError, SendError, Side,
+    Incoming, Message, MessageType, Network, Party, Protocol, ProtocolError, SendError, Sendable,
+    Side,
 };
 use crate::connection::Channel;
 use crate::time::Tick;
@@ -41,8 +42,8 @@ impl Context<'_> {
 
     /// Sends to the sender, who may have gone since.
     #[inline]
-    pub fn reply<T: Message>(&mut self, message: &T) -> Result<(), SendError> {
-        self.network.send_on(T::CHANNEL, self.envelope.sender.into(), message)
+    pub fn reply<T: Sendable>(&mut self, message: &T) -> Result<(), SendError> {
+        self.network.send_on(message.message_type().channel, self.envelope.sender.into(), message)
     }
 }
 

@@ -76,7 +76,7 @@ impl Redirect {
 impl fmt::Debug for Redirect {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = formatter.debug_struct("Redirect");
-        fields.field("address", &self.address).field("server_key", &self.pinned_key);
+        fields.field("address", &self.address).field("pinned_key", &self.pinned_key);
         fields.finish_non_exhaustive()
     }
 }

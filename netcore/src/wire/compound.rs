@@ -78,7 +78,8 @@ fn try_array<T, const N: usize>(
     for item in &mut items {
         *item = Some(next()?);
     }
-    Ok(items.map(|item| item.expect("the loop filled every item")))
+    // `map` is not inlined, and its result would come back through memory.
+    Ok(std::array::from_fn(|index| items[index].take().expect("the loop filled every item")))
 }
 
 macro_rules! tuples {

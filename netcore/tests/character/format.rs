@@ -17,16 +17,8 @@ fn cases(key: &str) -> &'static [Json] {
     VECTORS[key].as_array().unwrap()
 }
 
-fn hex(body: &[u8]) -> String {
-    body.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn body(case: &Json) -> Vec<u8> {
-    let text = case["hex"].as_str().unwrap();
-    (0..text.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap())
-        .collect()
+    hex::decode(case["hex"].as_str().unwrap()).unwrap()
 }
 
 #[test]
@@ -71,7 +63,7 @@ fn effects_have_the_specified_bodies() {
         };
         let source = EntityId::from_bits(source).unwrap();
         let fired = EffectFired { source, key: key as u16, effect };
-        assert_eq!(hex(wire::encode(&fired, &mut [0; 64]).unwrap()), case["hex"]);
+        assert_eq!(hex::encode(wire::encode(&fired, &mut [0; 64]).unwrap()), case["hex"]);
         assert_eq!(wire::decode(&body(case)), Ok(fired));
     }
     for case in cases("invalid") {

@@ -99,7 +99,7 @@ impl Rig {
         let mut rig = Self { service, server, clients: vec![], screens: vec![], rules, frames: 0 };
         for seed in 1..=client_count {
             let screen = Screen {
-                display: ReplicationClient::new(&registry, Default::default()),
+                display: ReplicationClient::new(&registry, Default::default()).unwrap(),
                 own: PredictionClient::new(&registry, config.clone()).unwrap(),
                 riders: Riders::new(),
                 effects: Effects::new(&POOLS).unwrap(),

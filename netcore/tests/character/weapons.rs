@@ -77,8 +77,7 @@ fn a_projectile_that_meets_nothing_runs_out() {
 }
 
 fn ground(from: [f32; 3], direction: [f32; 3], _: f32) -> Option<Surface> {
-    (direction[1] < 0.0)
-        .then(|| Surface { distance_m: -from[1] / direction[1], normal: [0.0, 1.0, 0.0] })
+    (direction[1] < 0.0).then(|| Surface::new(-from[1] / direction[1], [0.0, 1.0, 0.0]))
 }
 
 #[test]

@@ -43,8 +43,7 @@ pub(crate) fn number(json: &Json) -> u64 {
 }
 
 pub(crate) fn bytes(case: &Json) -> Vec<u8> {
-    let pairs = case["hex"].as_str().unwrap().as_bytes().chunks(2);
-    pairs.map(|pair| u8::from_str_radix(str::from_utf8(pair).unwrap(), 16).unwrap()).collect()
+    hex::decode(case["hex"].as_str().unwrap()).unwrap()
 }
 
 pub(crate) fn component_id(component: &Json) -> ComponentId {

@@ -77,7 +77,7 @@ fn the_despawned_are_removed_and_one_bad_pose_holds_up_no_other() {
 #[test]
 fn a_shot_at_what_a_distant_client_shows_hits_only_with_compensation() {
     let (mut server, mut world, [runner]) = runners();
-    let mut client = ReplicationClient::new(&registry(), Default::default());
+    let mut client = ReplicationClient::new(&registry(), Default::default()).unwrap();
     let network = MemoryNetwork::new();
     let mut serving = NetworkService::new(Protocol::new(), Seed::insecure(0));
     serving.add_module(server.module(|server| server)).unwrap();

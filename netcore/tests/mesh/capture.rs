@@ -10,7 +10,7 @@ use crate::rig::Rig;
 
 /// What a client without the game shows at the end, having played all of it or only that.
 fn play(capture: &Capture, seeks: bool) -> ReplicationClient {
-    let mut view = ReplicationClient::new(capture.registry(), Default::default());
+    let mut view = ReplicationClient::new(capture.registry(), Default::default()).unwrap();
     let mut service = NetworkService::new(game::protocol(), Seed::insecure(1));
     service.add_module(view.module(|view| view)).unwrap();
     service.start_replay(capture, 0).unwrap();

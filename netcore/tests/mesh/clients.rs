@@ -145,7 +145,7 @@ fn control_that_another_worker_gives_ends_the_earlier() {
     let (client, first) =
         (rig.client_id(player), rig.players[player].screen.own.controlled().unwrap());
     rig.run(ms(500));
-    let (prediction, world) = rig.hosts[1].worker.prediction();
+    let (prediction, world) = rig.hosts[1].worker.prediction_mut();
     let second = world.spawn(PLAYER).unwrap();
     world.set(second, &Walker { place: [180.0, 50.0], ..Walker::default() }).unwrap();
     world.set_owner(second, Some(client)).unwrap();

@@ -315,7 +315,7 @@ fn a_recovered_avatar_does_not_take_control_from_a_later_one_that_lives() {
             (rig.client_id(player), rig.players[player].screen.own.controlled().unwrap());
         rig.run(secs(2));
         await_checkpoint(&mut rig, 1);
-        let (prediction, world) = rig.hosts[later_host].worker.prediction();
+        let (prediction, world) = rig.hosts[later_host].worker.prediction_mut();
         let later = world.spawn(game::PLAYER).unwrap();
         world
             .set(later, &Walker { place: [[20.0, 180.0][later_host], 50.0], ..Walker::default() })

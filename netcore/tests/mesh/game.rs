@@ -199,7 +199,7 @@ impl Garage {
         let Some(&[x, z]) = worker.client(client).map(|client| &client.join_data[..]) else {
             return;
         };
-        let (prediction, world) = worker.prediction();
+        let (prediction, world) = worker.prediction_mut();
         let player = world.spawn(PLAYER).unwrap();
         world.set(player, &Walker { place: [x.into(), z.into()], ..Walker::default() }).unwrap();
         world.set_player(player, client).unwrap();

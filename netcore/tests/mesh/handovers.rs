@@ -153,7 +153,7 @@ fn a_predicted_spawn_crosses_the_border_under_its_local_id() {
 #[test]
 fn a_bot_keeps_the_input_that_the_server_holds_for_it() {
     let mut rig = Rig::halves();
-    let (prediction, world) = rig.hosts[0].worker.prediction();
+    let (prediction, world) = rig.hosts[0].worker.prediction_mut();
     let bot = world.spawn(PLAYER).unwrap();
     world.set(bot, &Walker { place: [95.0, 50.0], ..Walker::default() }).unwrap();
     prediction.drive(bot, &Stick { push: [20, 0], jump: true, ..Stick::default() }).unwrap();

@@ -11,7 +11,7 @@ use serde_json::{Value as Json, json};
 
 use crate::game::{self, BALL, DRONE, Hat, Honk, PLAYER, Poke, SCOREBOARD, Stick, Walker};
 use crate::stage::{self, NOTE, Stage, to_bytes};
-use crate::vectors::{bytes, check_or_overwrite, hex, list, records_of};
+use crate::vectors::{bytes, check_or_overwrite, list, records_of};
 
 /// The played gateway's client, whom the first of the other file's notes introduces.
 const GUEST: u64 = 300;
@@ -69,7 +69,7 @@ fn send_input(stage: &mut Stage, latest: Tick) -> Json {
         .client
         .send_on(Channel::UNRELIABLE, Recipient::Server, &kind.with_bytes(&packet))
         .unwrap();
-    json!({ "hex": hex(&packet), "tick": last.get() })
+    json!({ "hex": hex::encode(&packet), "tick": last.get() })
 }
 
 fn text(id: u64) -> String {
@@ -101,11 +101,11 @@ fn steering(client: ClientId, began: Tick, revival: u32, applied: [u8; 2]) -> Js
 }
 
 fn letter<T: Message>(message: &T) -> Json {
-    json!({ "id": T::ID.number() * 2, "body": hex(&to_bytes(message)) })
+    json!({ "id": T::ID.number() * 2, "body": hex::encode(to_bytes(message)) })
 }
 
 fn frame(stage: &Stage, end: usize) -> String {
-    hex(&stage.ends[end].heard[0].1)
+    hex::encode(&stage.ends[end].heard[0].1)
 }
 
 /// Runs until there is a new checkpoint of all that has happened, and returns its two sections.
@@ -124,7 +124,7 @@ fn checkpoint(stage: &mut Stage) -> [Vec<u8>; 2] {
 }
 
 fn spawn_player(worker: &mut Worker, client: ClientId, x: f32) -> EntityId {
-    let (prediction, world) = worker.prediction();
+    let (prediction, world) = worker.prediction_mut();
     let player = world.spawn(PLAYER).unwrap();
     world.set(player, &Walker { place: [x, 50.0], ..Walker::default() }).unwrap();
     world.set_pose(player, game::at(x, 50.0)).unwrap();
@@ -287,12 +287,12 @@ fn take(given: &Json, cast: Cast) -> Json {
             gained.extend(own.filter(|identity| identity.epoch.get() > 1));
             (step == 10).then(|| spawn_player(worker, client, 20.0));
         });
-        heard.extend(stage.ends[2].heard.iter().map(|(_, body)| hex(body)));
+        heard.extend(stage.ends[2].heard.iter().map(|(_, body)| hex::encode(body)));
     }
     stage.gateway.watch(|region| region.id.get() == 1);
     notes.push(json!({ "variant": "watch", "regions": [1] }));
     stage.tick(|_| {});
-    heard.extend(stage.ends[2].heard.iter().map(|(_, body)| hex(body)));
+    heard.extend(stage.ends[2].heard.iter().map(|(_, body)| hex::encode(body)));
     // A release is repeated until the worker heeds it.
     heard.dedup();
     assert_eq!(heard.len(), notes.len(), "{heard:?}");
@@ -302,13 +302,13 @@ fn take(given: &Json, cast: Cast) -> Json {
     stage.send(1, NOTE, &proposal(drone, 2));
     let forwarded = (0..3).find_map(|_| {
         stage.tick(|_| {});
-        stage.ends[0].heard.iter().find(|(id, _)| *id == NOTE.id).map(|(_, body)| hex(body))
+        stage.ends[0].heard.iter().find(|(id, _)| *id == NOTE.id).map(|(_, body)| hex::encode(body))
     });
     let [ledger, _] = checkpoint(&mut stage);
     let receipts = gained.iter().map(|identity| {
         json!({ "giver": 2, "id": text(identity.id.to_bits()), "epoch": text(identity.epoch.get()) })
     });
-    json!({ "notes": notes, "forwarded": { "hex": forwarded, "entity": text(drone.to_bits()), "epoch": "3", "hops": 1 }, "ledger": hex(&ledger), "receipts": Json::from_iter(receipts), "to_giver": frame(&stage, 0) })
+    json!({ "notes": notes, "forwarded": { "hex": forwarded, "entity": text(drone.to_bits()), "epoch": "3", "hops": 1 }, "ledger": hex::encode(&ledger), "receipts": Json::from_iter(receipts), "to_giver": frame(&stage, 0) })
 }
 
 /// The played worker dies with the giver's checkpoint, and the real one brings its entities back.
@@ -324,12 +324,12 @@ fn revive(sections: &[Vec<u8>; 2], cast: Cast) -> Json {
     let to_gateway = frame(&stage, 1);
     checkpoint(&mut stage);
     json!({
-        "sections": sections.each_ref().map(|section| hex(section)),
+        "sections": sections.each_ref().map(hex::encode),
         "tick": latest.get(),
         "to_gateway": to_gateway,
         "entities": entities,
-        "head": hex(&stage.list("live/head/00000001")[0].value),
-        "settled": hex(&stage.list("live/settled")[0].value),
+        "head": hex::encode(&stage.list("live/head/00000001")[0].value),
+        "settled": hex::encode(&stage.list("live/settled")[0].value),
     })
 }
 

@@ -139,7 +139,7 @@ impl Rig {
     ) -> usize {
         let registry = &self.config.registry;
         let screen = Screen {
-            view: ReplicationClient::new(registry, Default::default()),
+            view: ReplicationClient::new(registry, Default::default()).unwrap(),
             own: PredictionClient::new(registry, Default::default()).unwrap(),
         };
         let mut service = NetworkService::new(game::protocol(), self.wiring.seed());

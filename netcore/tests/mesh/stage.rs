@@ -107,7 +107,7 @@ impl Stage {
         };
         let (gateway, view) = (
             Gateway::new(config.clone(), setup(4)).unwrap(),
-            ReplicationClient::new(&config.registry, Default::default()),
+            ReplicationClient::new(&config.registry, Default::default()).unwrap(),
         );
         let mut protocols = [config.protocol.clone(), config.protocol.clone()];
         gateway.module(|gateway: &mut Gateway| gateway).add_messages(&mut protocols[1]).unwrap();

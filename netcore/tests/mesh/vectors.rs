@@ -35,16 +35,8 @@ pub(crate) fn check_or_overwrite(name: &str, played: &Json) {
     }
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(crate) fn bytes(json: &Json) -> Vec<u8> {
-    let text = json.as_str().unwrap();
-    (0..text.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&text[at..at + 2], 16).unwrap())
-        .collect()
+    hex::decode(json.as_str().unwrap()).unwrap()
 }
 
 pub(crate) fn list(key: &str) -> &'static [Json] {
@@ -134,7 +126,7 @@ fn play() -> Json {
         let [to_worker, to_gateway, _, to_client] = stage
             .ends
             .each_ref()
-            .map(|end| end.heard.iter().map(|heard| hex(&heard.1)).collect::<Vec<_>>());
+            .map(|end| end.heard.iter().map(|heard| hex::encode(&heard.1)).collect::<Vec<_>>());
         ticks.push(json!({
             "why": why,
             "tick": tick.get(),
@@ -153,7 +145,7 @@ fn play() -> Json {
     let directory: Vec<_> = stage
         .list("")
         .iter()
-        .map(|entry| json!({ "key": entry.key, "hex": hex(&entry.value) }))
+        .map(|entry| json!({ "key": entry.key, "hex": hex::encode(&entry.value) }))
         .collect();
     json!({
         "origins": [[0, 0, 0], [100, 0, 0]],

@@ -35,7 +35,7 @@ impl Node {
         let game = Game {
             world: ReplicationServer::new(&setup.registry, Default::default()).unwrap(),
             inputs: PredictionServer::new(&setup.registry, setup.input.clone()).unwrap(),
-            view: ReplicationClient::new(&setup.registry, Default::default()),
+            view: ReplicationClient::new(&setup.registry, Default::default()).unwrap(),
             own: PredictionClient::new(&setup.registry, setup.prediction.clone()).unwrap(),
         };
         let mut service = NetworkService::<Game>::new(Protocol::new(), Seed::insecure(seed));

@@ -55,9 +55,8 @@ fn cases(key: &str) -> &'static [Json] {
     VECTORS[key].as_array().unwrap()
 }
 
-fn bytes(hex: &Json) -> Option<Vec<u8>> {
-    let byte = |index| u8::from_str_radix(&hex.as_str().unwrap()[index..][..2], 16).unwrap();
-    Some((0..hex.as_str()?.len()).step_by(2).map(byte).collect())
+fn bytes(digits: &Json) -> Option<Vec<u8>> {
+    Some(hex::decode(digits.as_str()?).unwrap())
 }
 
 fn id(json: &Json) -> Option<EntityId> {

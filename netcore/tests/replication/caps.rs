@@ -1,7 +1,8 @@
 //! Each limit, and what happens at it.
 
 use netcore::replication::{
-    ClientEvent, DisplayConfig, ReplicationConfig, ReplicationError, ReplicationServer, ServerEvent,
+    ClientEvent, DisplayConfig, ReplicationClient, ReplicationConfig, ReplicationError,
+    ReplicationServer, ServerEvent,
 };
 use netcore::{ServerConfig, State};
 
@@ -35,6 +36,9 @@ fn a_setting_out_of_range_is_refused() {
         let server = ReplicationServer::new(&registry(), with(change));
         assert!(matches!(server, Err(ReplicationError::Invalid(_))));
     }
+    let client =
+        ReplicationClient::new(&registry(), with(|it: &mut DisplayConfig| it.max_entities = 0));
+    assert!(matches!(client, Err(ReplicationError::Invalid(_))));
 }
 
 #[test]

@@ -161,7 +161,7 @@ fn a_hosts_own_player_is_a_client_like_any_other() {
     use netcore::replication::{ReplicationClient, ReplicationServer};
     type Game = (ReplicationServer, ReplicationClient);
     let server = ReplicationServer::new(&registry(), Default::default()).unwrap();
-    let mut game = (server, ReplicationClient::new(&registry(), Default::default()));
+    let mut game = (server, ReplicationClient::new(&registry(), Default::default()).unwrap());
     let mut host = NetworkService::<Game>::new(protocol(), Seed::insecure(9));
     host.add_module(game.0.module(|game: &mut Game| &mut game.0)).unwrap();
     host.add_module(game.1.module(|game: &mut Game| &mut game.1)).unwrap();

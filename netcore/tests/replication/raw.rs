@@ -65,7 +65,7 @@ pub(crate) struct Bare {
 impl Bare {
     pub(crate) fn protocol(registry: &Registry) -> Protocol {
         let (mut protocol, client) =
-            (protocol(), ReplicationClient::new(registry, Default::default()));
+            (protocol(), ReplicationClient::new(registry, Default::default()).unwrap());
         client.module(|client| client).add_messages(&mut protocol).unwrap();
         protocol
     }

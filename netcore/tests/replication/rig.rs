@@ -37,7 +37,7 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn new(registry: &Registry, config: DisplayConfig, seed: u64) -> Self {
-        let world = ReplicationClient::new(registry, config);
+        let world = ReplicationClient::new(registry, config).unwrap();
         let mut service = NetworkService::new(protocol(), Seed::insecure(seed));
         service.add_module(world.module(|world| world)).unwrap();
         Self { service, world, log: Vec::new(), objects: BTreeSet::new(), is_minimised: false }

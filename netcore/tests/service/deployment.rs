@@ -2,8 +2,8 @@
 
 use netcore::connection::{Rejection, ServerKey, Ticket, TicketKey};
 use netcore::service::{
-    MAX_STATUS_DATA_BYTES, Redirect, RedirectError, ServerStatus, ServiceError, StatusQuery,
-    TicketPolicy,
+    MAX_STATUS_DATA_BYTES, Redirect, RedirectError, ServerStatus, ServiceError, StatusError,
+    StatusQuery, TicketPolicy,
 };
 use netcore::transport::{MemoryNetwork, MemoryTransport, Peer, Simulated};
 use netcore::{ClientConfig, DisconnectReason, Instant, Seed, ServerConfig, State, Transport};
@@ -12,7 +12,7 @@ use netcore_test_support::{Dice, allocations_during};
 use crate::rig::*;
 use crate::tap::{Tap, drain};
 
-fn ask(rig: &mut Rig, transport: impl Transport) -> Result<ServerStatus, DisconnectReason> {
+fn ask(rig: &mut Rig, transport: impl Transport) -> Result<ServerStatus, StatusError> {
     let mut query = StatusQuery::new(transport, Seed::insecure(rig.seed));
     rig.run_until(|rig| query.poll(rig.now).is_some());
     query.poll(rig.now).unwrap()
@@ -35,9 +35,9 @@ fn a_status_tells_the_players_the_version_and_the_games_bytes_without_a_connecti
         rig.server.log.clear();
         let link = Simulated::new(rig.network.client(), distant().with_loss(0.3), players.into());
         let status = ask(&mut rig, link).unwrap();
-        assert_eq!((status.players, status.max_players, status.version), (players, 64, 7));
+        assert_eq!((status.clients, status.max_clients, status.version), (players, 64, 7));
         assert_eq!(status.data, b"harbour");
-        assert!(status.is_admitting && status.speaks_our_protocol);
+        assert!(status.is_admitting && status.is_compatible);
         assert!((ms(100)..=ms(120)).contains(&status.round_trip), "{status:?}");
         assert!(players == 0 || rig.server.log.is_empty());
         let index = rig.dial_over(rig.network.client(), game.clone(), ClientConfig::default());
@@ -49,10 +49,10 @@ fn a_status_tells_the_players_the_version_and_the_games_bytes_without_a_connecti
 fn a_query_gives_up_on_a_server_that_keeps_quiet_and_on_a_broken_transport() {
     let mut rig = Rig::serving(with(|it: &mut ServerConfig| it.status_answers_per_second = 0));
     let link = rig.network.client();
-    assert_eq!(ask(&mut rig, link), Err(DisconnectReason::NoAnswer));
+    assert_eq!(ask(&mut rig, link), Err(StatusError::NoAnswer));
     assert_eq!(rig.now.since_origin(), secs(3));
     let link = Tap { broken: true, ..Tap::new(rig.network.client()) };
-    assert!(matches!(ask(&mut rig, link), Err(DisconnectReason::TransportClosed(_))));
+    assert!(matches!(ask(&mut rig, link), Err(StatusError::Transport(_))));
 }
 
 #[test]

@@ -45,6 +45,14 @@ fn a_good_ticket_tells_the_server_the_account_and_user_data() {
 }
 
 #[test]
+fn a_config_that_is_logged_gives_no_ticket_away() {
+    let mut config = ClientConfig::default();
+    (config.ticket, config.join_data) = (vec![177; 4], vec![178; 4]);
+    let logged = format!("{config:?}");
+    assert!(logged.contains("features") && !logged.contains("177") && !logged.contains("178"));
+}
+
+#[test]
 fn a_missing_forged_foreign_or_expired_ticket_is_rejected_as_such() {
     let mut rig = demanding(|_| {});
     assert_eq!(present(&mut rig, Vec::new()), refused(TicketError::Missing));

@@ -89,9 +89,7 @@ impl Vectors {
 }
 
 pub(crate) fn bytes_of(case: &Value) -> &'static [u8] {
-    let hex = case["hex"].as_str().unwrap();
-    let byte = |start| u8::from_str_radix(&hex[start..start + 2], 16).unwrap();
-    (0..hex.len()).step_by(2).map(byte).collect::<Vec<_>>().leak()
+    hex::decode(case["hex"].as_str().unwrap()).unwrap().leak()
 }
 
 /// Makes a module of tests for one format, whose golden vectors are under `$name` in `$file`.

@@ -120,7 +120,7 @@ def read_status(datagram: bytes, query_nonce: bytes) -> dict[str, Value]:
     bits = Bits(datagram)
     require(bits.take(9) == b"\x08" + query_nonce, "this is not the query's status")
     versions = {"wire_version": bits.uint(16), "version": bits.uint(32)}
-    places = {"players": bits.uint(32), "max_players": bits.uint(32)}
+    places = {"clients": bits.uint(32), "max_clients": bits.uint(32)}
     return {"nonce": query_nonce, **versions, **places, "flags": bits.uint(8), "data": bits.run(320)}
 
 

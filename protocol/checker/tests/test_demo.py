@@ -95,7 +95,7 @@ def test_both_have_the_same_messages_and_entities(folder, side, number):
     for seconds in range(1, capture.duration_us // SECOND_US + 2):
         playback.play_until(seconds * SECOND_US)
         entities = [as_the_profiler_has_it(each, capture, connection.registry) for each in playback.replica.entities()]
-        assert profile("--entities-at", seconds) == entities
+        assert profile("--entities-at-s", seconds) == entities
         most = max(most, len(entities))
     assert most > 20
     assert playback.unusable_packets == report["unusable_packets"] == 0
@@ -149,7 +149,7 @@ def test_a_predicted_player_is_where_the_profiler_has_it(folder, bots):
         }
         for halves in range(1, 2 * capture.duration_us // SECOND_US):
             for entity in run(
-                "netcore-profile", folder / "server.ncap", "--connection", number, "--entities-at", halves / 2
+                "netcore-profile", folder / "server.ncap", "--connection", number, "--entities-at-s", halves / 2
             ):
                 key = entity["id"], entity["segment"] and entity["segment"]["start_tick"]
                 if key in positions:

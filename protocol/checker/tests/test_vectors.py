@@ -49,7 +49,7 @@ def flip(byte):
         ("connection.json/ticket/hex", flip(1), "tag is wrong"),
         ("resume.json/plain/resume", flip(84), "proof is wrong"),
         ("resume.json/encrypted/accept", flip(20), "proof is wrong"),
-        ("deployment.json/status/fields/players", plus_one, "players"),
+        ("deployment.json/status/fields/clients", plus_one, "clients"),
         ("replication.json/stream/3/entities/0/position/1", plus_one, "position/1"),
         ("replication.json/components/1/fields/0/max", plus_one, "layout"),
         ("replication.json/invalid/0/hex", lambda _: "8301", "but it decodes"),

@@ -35,7 +35,7 @@ struct Cli {
     #[arg(long, value_name = "N", default_value_t = 20, conflicts_with_all = ["json", "html"])]
     rows: usize,
     /// Print, as JSON, the entities that one connection's client had this far into the capture
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with_all = ["html", "rows"])]
+    #[arg(long = "entities-at-s", value_name = "SECONDS", value_parser = seconds, conflicts_with_all = ["html", "rows"])]
     entities_at: Option<Duration>,
 }
 

@@ -117,7 +117,7 @@ fn names_from_the_capture_stay_text() {
     assert_eq!(page.matches("&lt;/td&gt;&lt;script&gt;a(&#39;&amp;&#39;)").count(), 6);
 
     assert_eq!(json_of(&capture, &["--json"])["entity_types"][0]["name"], MARKUP);
-    let entities = json_of(&capture, &["--entities-at", "1"]);
+    let entities = json_of(&capture, &["--entities-at-s", "1"]);
     assert_eq!(entities[0]["fields"], json!({format!("{MARKUP}.{MARKUP}"): 1.5}));
 }
 

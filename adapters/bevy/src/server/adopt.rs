@@ -6,7 +6,7 @@ use netcore::replication::Replicated;
 
 use super::Ids;
 use crate::net::unlocked;
-use crate::{Net, NetId, Owner, Placement, Replicate};
+use crate::{Net, NetId, NetPose, Owner, Replicate};
 
 pub(super) fn drop_ended(
     originals: Query<(Entity, &NetId), With<Replicate>>,
@@ -24,7 +24,7 @@ pub(super) fn drop_ended(
 
 pub(super) fn take_predicted<T: Replicated + Component<Mutability = Mutable> + PartialEq>(
     mut having: Query<(Entity, &NetId, &mut T), With<Replicate>>,
-    mut placements: Query<&mut Placement, With<Replicate>>,
+    mut net_poses: Query<&mut NetPose, With<Replicate>>,
     (net, mut ids): (ResMut<Net>, ResMut<Ids>),
     mut commands: Commands,
 ) {
@@ -51,9 +51,9 @@ pub(super) fn take_predicted<T: Replicated + Component<Mutability = Mutable> + P
             Ok((_, _, mut held)) => _ = held.set_if_neq(component),
             Err(_) => _ = commands.entity(entity).insert(component),
         }
-        match (server.pose(id).map(Placement::from), placements.get_mut(entity)) {
-            (Some(placement), Ok(mut held)) => _ = held.set_if_neq(placement),
-            (Some(placement), Err(_)) => _ = commands.entity(entity).insert(placement),
+        match (server.pose(id).map(NetPose::from), net_poses.get_mut(entity)) {
+            (Some(net_pose), Ok(mut held)) => _ = held.set_if_neq(net_pose),
+            (Some(net_pose), Err(_)) => _ = commands.entity(entity).insert(net_pose),
             (None, _) => {}
         }
         Ok(())

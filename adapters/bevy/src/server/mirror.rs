@@ -5,7 +5,7 @@ use netcore::replication::{EntityId, Replicated, ReplicationError};
 
 use super::Ids;
 use crate::net::Halves;
-use crate::{Failure, Net, NetId, Owner, Placement, Replicate, Teleported};
+use crate::{Failure, Net, NetId, NetPose, Owner, Replicate, Teleported};
 
 /// The originals on which `T` has changed, or that are new to netcore.
 type Fresh<T> = (With<Replicate>, Or<(Changed<T>, Added<NetId>)>);
@@ -96,19 +96,19 @@ pub(super) fn end_relations(
 }
 
 pub(super) fn set_poses(
-    moved: Query<(Entity, &NetId, &Placement), Fresh<Placement>>,
-    jumped: Query<(Entity, &NetId, &Placement), (With<Replicate>, With<Teleported>)>,
+    moved: Query<(Entity, &NetId, &NetPose), Fresh<NetPose>>,
+    jumped: Query<(Entity, &NetId, &NetPose), (With<Replicate>, With<Teleported>)>,
     mut net: ResMut<Net>,
     mut commands: Commands,
     mut failures: MessageWriter<Failure>,
 ) {
     let server = &mut net.halves.server;
-    moved.iter().for_each(|(entity, &NetId(id), &placement)| {
-        report(&mut failures, entity, server.set_pose(id, placement.into()));
+    moved.iter().for_each(|(entity, &NetId(id), &net_pose)| {
+        report(&mut failures, entity, server.set_pose(id, net_pose.into()));
     });
-    for (entity, &NetId(id), &placement) in &jumped {
+    for (entity, &NetId(id), &net_pose) in &jumped {
         // The line above has reported a pose that is invalid.
-        server.teleport(id, placement.into()).ok();
+        server.teleport(id, net_pose.into()).ok();
         commands.entity(entity).remove::<Teleported>();
     }
 }

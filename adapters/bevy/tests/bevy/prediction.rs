@@ -35,7 +35,7 @@ fn drive(mut simulation: Simulation) -> Result {
             let bullet = step.spawn(BOX, entity, tank.shots)?;
             step.set(bullet, &Bullet(0))?;
         }
-        step.set_pose(entity, Placement::from_yaw([tank.x, 0.0, 0.0], 0.0).into())
+        step.set_pose(entity, NetPose::from_yaw([tank.x, 0.0, 0.0], 0.0).into())
     })?)
 }
 
@@ -45,7 +45,7 @@ fn fly(mut simulation: Simulation) -> Result {
         match *age {
             BULLET_TICKS => step.despawn(entity),
             age => {
-                step.set_pose(entity, Placement::from_yaw([0.0, 0.0, -f32::from(age)], 0.0).into())
+                step.set_pose(entity, NetPose::from_yaw([0.0, 0.0, -f32::from(age)], 0.0).into())
             }
         }
     })?)
@@ -66,7 +66,7 @@ fn the_owner_answers_at_once_and_the_server_and_the_others_follow() {
     for is_host in [false, true] {
         let (mut rig, tank) = tanks(is_host);
         let x = |rig: &Rig, client| {
-            rig.replica(client, tank).get::<Placement>().unwrap().translation()[0]
+            rig.replica(client, tank).get::<NetPose>().unwrap().translation()[0]
         };
         assert_eq!(
             [0, 1].map(|client| rig.replica(client, tank).contains::<Predicted>()),
@@ -81,10 +81,10 @@ fn the_owner_answers_at_once_and_the_server_and_the_others_follow() {
         net(&mut rig.clients[0]).set_input(&Pad { push: 0, fire: false }).unwrap();
         rig.run(secs(1));
         let truth = rig.original(tank).get::<Tank>().unwrap().x;
-        let placed = rig.original(tank).get::<Placement>().unwrap().translation()[0];
+        let placed = rig.original(tank).get::<NetPose>().unwrap().translation()[0];
         assert_near([truth], [10.0], 1.0);
         assert_near([x(&rig, 0), x(&rig, 1), placed], [truth; 3], 0.1);
-        assert_eq!(net(&mut rig.clients[0]).prediction().stats().corrections, 0);
+        assert_eq!(net(&mut rig.clients[0]).prediction_client().stats().corrections, 0);
     }
 }
 
@@ -94,7 +94,7 @@ fn a_change_by_the_servers_own_systems_corrects_the_owner() {
     rig.original(tank).get_mut::<Tank>().unwrap().x = 50.0;
     rig.run(secs(1));
     assert_eq!(rig.replica(0, tank).get::<Tank>().unwrap().x, 50.0);
-    assert_eq!(net(&mut rig.clients[0]).prediction().stats().corrections, 1);
+    assert_eq!(net(&mut rig.clients[0]).prediction_client().stats().corrections, 1);
 
     rig.original(tank).remove::<Owner>();
     rig.run(secs(1));
@@ -106,12 +106,12 @@ fn a_predicted_spawn_is_one_entity_on_every_side_and_then_none() {
     let (mut rig, _) = tanks(false);
     net(&mut rig.clients[0]).set_input(&Pad { push: 0, fire: true }).unwrap();
     rig.run(ms(60));
-    let own = find::<(With<Bullet>, With<Placement>, With<Owned>)>(&mut rig.clients[0]);
+    let own = find::<(With<Bullet>, With<NetPose>, With<Owned>)>(&mut rig.clients[0]);
     assert_eq!((own.len(), find::<With<Bullet>>(&mut rig.server).len()), (1, 0));
 
     rig.run(secs(1));
     assert_eq!(find::<With<Bullet>>(&mut rig.clients[0]), own);
-    assert_eq!(find::<(With<Bullet>, With<Placement>, With<Owner>)>(&mut rig.server).len(), 1);
+    assert_eq!(find::<(With<Bullet>, With<NetPose>, With<Owner>)>(&mut rig.server).len(), 1);
     assert_eq!(find::<With<Bullet>>(&mut rig.clients[1]).len(), 1);
 
     rig.run(secs(2));

@@ -42,13 +42,13 @@ fn components_follow_their_changes_and_removals_even_between_ticks() {
 fn a_replica_is_marked_as_changed_only_when_it_has() {
     #[derive(Resource, Default)]
     struct Changes(usize);
-    type Any = (With<Replica>, Or<(Changed<Health>, Changed<Level>, Changed<Placement>)>);
+    type Any = (With<Replica>, Or<(Changed<Health>, Changed<Level>, Changed<NetPose>)>);
     let mut rig = Rig::new(false, |app| {
         let count =
             |changed: Query<(), Any>, mut changes: ResMut<Changes>| changes.0 += changed.count();
         app.init_resource::<Changes>().add_systems(bevy_app::Update, count);
     });
-    let entity = rig.spawn((Replicate(BOX), Health(80), Level(1.0), Placement::default()));
+    let entity = rig.spawn((Replicate(BOX), Health(80), Level(1.0), NetPose::default()));
     rig.run(secs(1));
     rig.original(entity).insert(Health(70));
     rig.run(secs(1));
@@ -59,33 +59,33 @@ fn a_replica_is_marked_as_changed_only_when_it_has() {
 fn placements_convert_to_netcores_axes() {
     // In Bevy this is 3 m forwards, and turned a quarter to the left.
     let turned = [0.0, FRAC_1_SQRT_2, 0.0, FRAC_1_SQRT_2];
-    for placement in
-        [Placement::from_yaw([1.0, 2.0, -3.0], FRAC_PI_2), Placement::new([1.0, 2.0, -3.0], turned)]
+    for net_pose in
+        [NetPose::from_yaw([1.0, 2.0, -3.0], FRAC_PI_2), NetPose::new([1.0, 2.0, -3.0], turned)]
     {
-        let pose = Pose::from(placement);
-        assert_eq!((pose.position, placement.translation()), ([1.0, 2.0, 3.0], [1.0, 2.0, -3.0]));
+        let pose = Pose::from(net_pose);
+        assert_eq!((pose.position, net_pose.translation()), ([1.0, 2.0, 3.0], [1.0, 2.0, -3.0]));
         assert_near(pose.rotation.rotate([0.0, 0.0, 1.0], Axis::Y), [-1.0, 0.0, 0.0], 1e-5);
-        assert_near(placement.rotation(), turned, 1e-5);
-        assert_near([placement.yaw_radians()], [FRAC_PI_2], 1e-5);
+        assert_near(net_pose.rotation(), turned, 1e-5);
+        assert_near([net_pose.yaw_radians()], [FRAC_PI_2], 1e-5);
     }
     // A quarter about Bevy's x lifts the nose.
-    let lifted = Pose::from(Placement::new([0.0; 3], [FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2]));
+    let lifted = Pose::from(NetPose::new([0.0; 3], [FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2]));
     assert_near(lifted.rotation.rotate([0.0, 0.0, 1.0], Axis::Y), [0.0, 1.0, 0.0], 1e-5);
 }
 
-fn rise(mut originals: Query<(&mut Placement, &mut Level), With<Replicate>>) {
-    for (mut placement, mut level) in &mut originals {
+fn rise(mut originals: Query<(&mut NetPose, &mut Level), With<Replicate>>) {
+    for (mut net_pose, mut level) in &mut originals {
         level.0 += 1.0;
-        *placement = Placement::from_yaw([0.0, level.0, 0.0], 0.0);
+        *net_pose = NetPose::from_yaw([0.0, level.0, 0.0], 0.0);
     }
 }
 
 #[test]
 fn placements_and_interpolated_components_move_in_every_frame() {
     let mut rig = Rig::new(false, |app| _ = app.add_systems(ServerTick, rise));
-    let entity = rig.spawn((Replicate(BOX), Level(0.0), Placement::default()));
+    let entity = rig.spawn((Replicate(BOX), Level(0.0), NetPose::default()));
     rig.run(secs(1));
-    let height = |rig: &Rig| rig.replica(0, entity).get::<Placement>().unwrap().translation()[1];
+    let height = |rig: &Rig| rig.replica(0, entity).get::<NetPose>().unwrap().translation()[1];
     let mut between_ticks = 0;
     for _ in 0..100 {
         let before = height(&rig);
@@ -100,7 +100,7 @@ fn placements_and_interpolated_components_move_in_every_frame() {
 #[test]
 fn a_warm_frame_allocates_nothing() {
     let mut rig = Rig::new(false, |app| _ = app.add_systems(ServerTick, rise));
-    (0..50).for_each(|_| _ = rig.spawn((Replicate(BOX), Level(0.0), Placement::default())));
+    (0..50).for_each(|_| _ = rig.spawn((Replicate(BOX), Level(0.0), NetPose::default())));
     rig.run(secs(20));
     assert_eq!(allocations_during(|| rig.run(secs(1))), 0);
 }
@@ -108,16 +108,15 @@ fn a_warm_frame_allocates_nothing() {
 #[test]
 fn a_child_is_shown_in_world_space_and_a_teleport_nowhere_between() {
     let mut rig = Rig::new(false, |_| {});
-    let parent = rig.spawn((Replicate(DRONE), Placement::from_yaw([10.0, 0.0, 0.0], FRAC_PI_2)));
+    let parent = rig.spawn((Replicate(DRONE), NetPose::from_yaw([10.0, 0.0, 0.0], FRAC_PI_2)));
     let child =
-        rig.spawn((Replicate(BOX), ChildOf(parent), Placement::from_yaw([0.0, 0.0, -2.0], 0.0)));
+        rig.spawn((Replicate(BOX), ChildOf(parent), NetPose::from_yaw([0.0, 0.0, -2.0], 0.0)));
     rig.run(secs(1));
-    let place =
-        |rig: &Rig, entity| rig.replica(0, entity).get::<Placement>().unwrap().translation();
+    let place = |rig: &Rig, entity| rig.replica(0, entity).get::<NetPose>().unwrap().translation();
     assert_near(place(&rig, child), [8.0, 0.0, 0.0], 0.15);
 
     rig.original(child).remove::<ChildOf>();
-    rig.original(parent).insert((Placement::from_yaw([90.0, 0.0, 0.0], 0.0), Teleported));
+    rig.original(parent).insert((NetPose::from_yaw([90.0, 0.0, 0.0], 0.0), Teleported));
     for _ in 0..100 {
         rig.frame();
         assert!(!(10.2..89.8).contains(&place(&rig, parent)[0]));

@@ -89,8 +89,12 @@ namespace Netcore
         public Batch<ClientCamera> Cameras() =>
             cameras.Fill(Handle, static (handle, items, capacity, count) => Native.nc_city_server_cameras(handle, items, capacity, count));
 
-        /// <summary>Sets what one client may see. Start from <see cref="CityServerConfig.Sight"/>.</summary>
-        public void SetSight(ClientId client, Sight sight) => Native.nc_city_server_set_sight(Handle, client.Value, &sight).Check();
+        /// <summary>Sets what one client may see.</summary>
+        public void SetSight(ClientId client, Sight sight)
+        {
+            NcSight raw = Native.NotNull(sight, nameof(sight)).Raw;
+            Native.nc_city_server_set_sight(Handle, client.Value, &raw).Check();
+        }
 
         /// <summary>Puts a client's player on its feet at a place, out of any vehicle.</summary>
         public void TeleportPlayer(ClientId client, NetPose place) => Native.nc_city_server_teleport_player(Handle, client.Value, &place).Check();

@@ -57,8 +57,11 @@ namespace Netcore
 
     public sealed partial class CityServerConfig
     {
+        /// <summary>What a client sees, until it is given its own.</summary>
+        public Sight Sight { get; } = new Sight();
+
         /// <summary>For the replication beneath it.</summary>
-        public WorldConfig World { get; } = new WorldConfig();
+        public ReplicationConfig Replication { get; } = new ReplicationConfig();
 
         /// <summary>For the input beneath it.</summary>
         public InputConfig Input { get; } = new InputConfig();

@@ -137,16 +137,16 @@ namespace Netcore
     }
 
     /// <summary>How a server replicates.</summary>
-    public sealed unsafe partial class WorldConfig
+    public sealed unsafe partial class ReplicationConfig
     {
-        internal NcWorldConfig Raw;
+        internal NcReplicationConfig Raw;
 
         /// <summary>Starts from the defaults.</summary>
-        public WorldConfig()
+        public ReplicationConfig()
         {
-            NcWorldConfig raw;
+            NcReplicationConfig raw;
             Native.Load();
-            Native.nc_world_config_default(&raw, (nuint)sizeof(NcWorldConfig)).Check();
+            Native.nc_replication_config_default(&raw, (nuint)sizeof(NcReplicationConfig)).Check();
             Raw = raw;
         }
 

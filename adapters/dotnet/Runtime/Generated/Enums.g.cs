@@ -541,7 +541,7 @@ namespace Netcore
 
     /// <summary>A vehicle's switches.</summary>
     [Flags]
-    public enum VehicleState : byte
+    public enum VehicleStateFlags : byte
     {
         /// <summary>A vehicle is near enough to be heard.</summary>
         Sound = 1,

@@ -614,10 +614,10 @@ namespace Netcore
         public static extern Status nc_world_resend(ServiceHandle service, ulong client);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_world_config_default(NcWorldConfig* @out, nuint size);
+        public static extern Status nc_replication_config_default(NcReplicationConfig* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_world_enable(ServiceHandle service, NcWorldConfig* config);
+        public static extern Status nc_world_enable(ServiceHandle service, NcReplicationConfig* config);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_world_send(ServiceHandle service);

@@ -238,7 +238,7 @@ namespace Netcore
         /// <summary>To the right if positive.</summary>
         public sbyte Steering;
         /// <summary>The flags.</summary>
-        public VehicleState Flags;
+        public VehicleStateFlags Flags;
     }
 
     /// <summary>One pedestrian's pose at one tick.</summary>
@@ -264,7 +264,7 @@ namespace Netcore
         /// <summary>In metres a second.</summary>
         public Vec3 Velocity;
         /// <summary>The flags.</summary>
-        public VehicleState Flags;
+        public VehicleStateFlags Flags;
         private byte _has_driver;
         /// <summary>Whether anyone drives it.</summary>
         public bool HasDriver { readonly get => _has_driver != 0; set => _has_driver = value.ToByte(); }
@@ -287,7 +287,7 @@ namespace Netcore
     }
 
     /// <summary>How a server replicates.</summary>
-    internal unsafe partial struct NcWorldConfig
+    internal unsafe partial struct NcReplicationConfig
     {
         internal uint StructSize;
         /// <summary>How far a client's copy of a position may stray before it is corrected. Default: 0.1.</summary>
@@ -326,7 +326,7 @@ namespace Netcore
         internal uint StructSize;
         /// <summary>What a client sees, until it is given its own.</summary>
         public Sight Sight;
-        internal NcWorldConfig* World;
+        internal NcReplicationConfig* World;
         internal NcInputConfig* Input;
         internal NetPose* SpawnPoints;
         internal nuint SpawnPointCount;
@@ -389,7 +389,7 @@ namespace Netcore
         /// <summary>Whether its driver pulls the handbrake.</summary>
         public bool Handbrake { readonly get => _handbrake != 0; set => _handbrake = value.ToByte(); }
         /// <summary>The flags.</summary>
-        public VehicleState Flags;
+        public VehicleStateFlags Flags;
         private byte _has_driver;
         /// <summary>Whether a player drives it.</summary>
         public bool HasDriver { readonly get => _has_driver != 0; set => _has_driver = value.ToByte(); }
@@ -799,7 +799,7 @@ namespace Netcore
         public uint ClientGracePeriodMs;
         /// <summary>The Unix time when the game's clock read 0.</summary>
         public ulong UnixTimeAtOriginNs;
-        internal NcWorldConfig* World;
+        internal NcReplicationConfig* World;
         internal NcInputConfig* Input;
         /// <summary>How often a call or an input may be forwarded after its entity. Default: 4.</summary>
         public byte MaxHops;

@@ -58,6 +58,8 @@ namespace Netcore
         public static ulong ToNanoseconds(this TimeSpan time) =>
             time.Ticks >= 0 ? checked((ulong)time.Ticks * 100) : throw new ArgumentOutOfRangeException(nameof(time), "a time cannot be negative");
 
+        public static ulong ToUnixNanoseconds(this DateTimeOffset date) => (date - DateTimeOffset.FromUnixTimeSeconds(0)).ToNanoseconds();
+
         public static TimeSpan ToTime(ulong nanoseconds) => new TimeSpan((long)(nanoseconds / 100));
 
         /// <summary>An array that goes with a batch of this many.</summary>

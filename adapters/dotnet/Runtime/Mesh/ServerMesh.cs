@@ -6,10 +6,13 @@ namespace Netcore
     public sealed partial class MeshConfig
     {
         /// <summary>How each node replicates.</summary>
-        public WorldConfig World { get; set; } = new WorldConfig();
+        public ReplicationConfig Replication { get; } = new ReplicationConfig();
 
         /// <summary>How each node takes input.</summary>
-        public InputConfig Input { get; set; } = new InputConfig();
+        public InputConfig Input { get; } = new InputConfig();
+
+        /// <summary>For a game that gives the frame its own clock: the date at which that clock read zero.</summary>
+        public DateTimeOffset? ClockOrigin { get; set; }
     }
 
     /// <summary>
@@ -22,9 +25,10 @@ namespace Netcore
         public ServerMesh(NetKey secret, MeshConfig? config = null)
         {
             config ??= new MeshConfig();
-            (NcMeshConfig raw, NcWorldConfig world, NcInputConfig input) = (config.Raw, config.World.Raw, config.Input.Raw);
-            raw.World = &world;
+            (NcMeshConfig raw, NcReplicationConfig replication, NcInputConfig input) = (config.Raw, config.Replication.Raw, config.Input.Raw);
+            raw.Replication = &replication;
             raw.Input = &input;
+            raw.UnixTimeAtOriginNs = config.ClockOrigin?.ToUnixNanoseconds() ?? raw.UnixTimeAtOriginNs;
             IntPtr address;
             Native.nc_mesh_create(&secret, &raw, &address).Check();
             Handle = new MeshHandle(address);

@@ -89,7 +89,7 @@ namespace Netcore
             Native.NotNull(simulate, nameof(simulate));
             RequireIdle();
             NcStep step;
-            for (Native.nc_prediction_next_step(Handle, &step).Check(); step.IsDue; Native.nc_prediction_next_step(Handle, &step).Check())
+            while (BeginsStep(&step))
             {
                 Step.Run(&step, simulate);
             }
@@ -108,6 +108,12 @@ namespace Netcore
         {
             display.RequireIdle();
             events.RequireIdle();
+        }
+
+        private bool BeginsStep(NcStep* step)
+        {
+            Native.nc_prediction_next_step(Handle, step, (nuint)sizeof(NcStep)).Check();
+            return step->IsDue;
         }
 
         internal void RaiseEvents()

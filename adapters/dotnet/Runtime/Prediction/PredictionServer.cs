@@ -53,7 +53,7 @@ namespace Netcore
             NcStep step;
             using (new Reviewing(this))
             {
-                Native.nc_input_step(service.Handle, &step).Check();
+                Native.nc_input_step(service.Handle, &step, (nuint)sizeof(NcStep)).Check();
             }
             Step.Run(&step, simulate);
         }

@@ -55,7 +55,7 @@ namespace Netcore
         internal bool Poll()
         {
             NcWorldEvent next;
-            Native.nc_world_poll(Handle, &next).Check();
+            Native.nc_world_poll(Handle, &next, (nuint)sizeof(NcWorldEvent)).Check();
             var request = new EntityRequest(next.Client, next.Entity);
             switch (next.Kind)
             {

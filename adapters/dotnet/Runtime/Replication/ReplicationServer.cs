@@ -77,7 +77,7 @@ namespace Netcore
         public void SetRoom(EntityId entity, uint room) => Native.nc_world_set_room(Handle, (ulong*)&entity, 1, room).Check();
 
         /// <summary>Moves a client to a room. From the next tick, nothing of its old room reaches it.</summary>
-        public void SetRoom(ClientId client, uint room) => Native.nc_world_set_client_room(Handle, client.Value, room).Check();
+        public void SetClientRoom(ClientId client, uint room) => Native.nc_world_set_client_room(Handle, client.Value, room).Check();
 
         /// <summary>Sets where a client sees from.</summary>
         public void SetViewpoint(ClientId client, Viewpoint viewpoint) => Native.nc_world_set_viewpoints(Handle, client.Value, &viewpoint, 1).Check();

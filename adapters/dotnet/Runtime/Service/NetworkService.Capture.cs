@@ -9,6 +9,8 @@ namespace Netcore
     {
         private readonly Buffer<byte> captured = new Buffer<byte>();
 
+        private delegate Status TakeCaptured(ServiceHandle service, byte** bytes, nuint* count);
+
         /// <summary>Where the running replay stands.</summary>
         public ReplayInfo Replay
         {
@@ -27,11 +29,14 @@ namespace Netcore
             Native.nc_capture_start(Handle, &raw).Check();
         }
 
-        /// <summary>Appends what has been recorded, or writes a whole file of a rolling capture. Call it after <see cref="Flush()"/>.</summary>
-        public void WriteCapture(Stream file) => WriteCaptured(file, stops: false);
+        /// <summary>Appends what has been recorded, of which a rolling capture has nothing until it stops. Call it after <see cref="Flush()"/>.</summary>
+        public void WriteCapture(Stream file) => WriteCaptured(file, Native.nc_capture_take);
+
+        /// <summary>Writes a whole file of what a rolling capture holds, and rolls on.</summary>
+        public void DumpCapture(Stream file) => WriteCaptured(file, Native.nc_capture_dump);
 
         /// <summary>Writes the rest, and stops recording.</summary>
-        public void StopCapture(Stream file) => WriteCaptured(file, stops: true);
+        public void StopCapture(Stream file) => WriteCaptured(file, Native.nc_capture_stop);
 
         /// <summary>Starts a client that gets what one of a capture's connections got.</summary>
         public void StartReplay(byte[] capture, uint connection = 0)
@@ -52,12 +57,12 @@ namespace Netcore
         public void SeekReplay(TimeSpan time) => Native.nc_replay_seek(Handle, time.ToNanoseconds()).Check();
 
         /// <summary>A capture that has overflowed still has its last bytes written before that is thrown.</summary>
-        private void WriteCaptured(Stream file, bool stops)
+        private void WriteCaptured(Stream file, TakeCaptured take)
         {
             Native.NotNull(file, nameof(file));
             byte* bytes = null;
             nuint count = 0;
-            Status status = stops ? Native.nc_capture_stop(Handle, &bytes, &count) : Native.nc_capture_take(Handle, &bytes, &count);
+            Status status = take(Handle, &bytes, &count);
             if (count > 0)
             {
                 byte[] copy = captured.Reserve(checked((int)count));

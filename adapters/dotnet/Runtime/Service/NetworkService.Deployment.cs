@@ -67,11 +67,11 @@ namespace Netcore
         public void SetAdmitting(bool isAdmitting) => Native.nc_set_admitting(Handle, isAdmitting.ToByte()).Check();
 
         /// <summary>Closes a server to newcomers, and stops it when its last client has gone, or at the latest after a time.</summary>
-        public void Drain(TimeSpan within, string words = "")
+        public void Drain(TimeSpan within, string text = "")
         {
-            fixed (byte* text = Utf8.Write(words))
+            fixed (byte* utf8 = Utf8.Write(text))
             {
-                Native.nc_drain(Handle, text, (uint)Math.Min(within.ToNanoseconds() / 1_000_000, uint.MaxValue)).Check();
+                Native.nc_drain(Handle, utf8, (uint)Math.Min(within.ToNanoseconds() / 1_000_000, uint.MaxValue)).Check();
             }
         }
 

@@ -71,7 +71,7 @@ namespace Netcore
         private bool Poll()
         {
             NcEvent next;
-            Native.nc_poll(Handle, &next).Check();
+            Native.nc_poll(Handle, &next, (nuint)sizeof(NcEvent)).Check();
             var peer = next.Peer;
             switch (next.Kind)
             {
@@ -84,7 +84,7 @@ namespace Netcore
                 case NcEventKind.JoinAbandoned: JoinAbandoned?.Invoke(peer); break;
                 case NcEventKind.ClientConnected: ClientConnected?.Invoke(peer); break;
                 case NcEventKind.ClientDisconnected: ClientDisconnected?.Invoke(peer, new Disconnection(next)); break;
-                case NcEventKind.TransportFailed: TransportFailed?.Invoke(Utf8.Read(next.Text)); break;
+                case NcEventKind.TransportFailed: TransportFailed?.Invoke(Utf8.Read(next.Description)); break;
                 case NcEventKind.Connected: Connected?.Invoke(peer); break;
                 case NcEventKind.ConnectFailed: ConnectFailed?.Invoke(new Disconnection(next)); break;
                 case NcEventKind.Disconnected: Disconnected?.Invoke(new Disconnection(next)); break;

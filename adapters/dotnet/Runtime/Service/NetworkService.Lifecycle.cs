@@ -22,11 +22,11 @@ namespace Netcore
         public void AddTransport(Transport transport) => Native.nc_add_transport(Handle, HandleOf(transport)).Check();
 
         /// <summary>Says goodbye. Keep the frames going until the state is <see cref="ServiceState.Stopped"/>.</summary>
-        public void Stop(string words = "")
+        public void Stop(string text = "")
         {
-            fixed (byte* text = Utf8.Write(words))
+            fixed (byte* utf8 = Utf8.Write(text))
             {
-                Native.nc_stop(Handle, text).Check();
+                Native.nc_stop(Handle, utf8).Check();
             }
         }
 
@@ -40,20 +40,20 @@ namespace Netcore
         public void Accept(ClientId client) => Native.nc_accept(Handle, client.Value).Check();
 
         /// <summary>Turns away a client that asked to join.</summary>
-        public void Reject(ClientId client, string words = "")
+        public void Reject(ClientId client, string text = "")
         {
-            fixed (byte* text = Utf8.Write(words))
+            fixed (byte* utf8 = Utf8.Write(text))
             {
-                Native.nc_reject(Handle, client.Value, text).Check();
+                Native.nc_reject(Handle, client.Value, utf8).Check();
             }
         }
 
-        /// <summary>Disconnects a client. It still gets the reliable messages sent so far, then the words.</summary>
-        public void Kick(ClientId client, string words = "")
+        /// <summary>Disconnects a client. It still gets the reliable messages sent so far, then the text.</summary>
+        public void Kick(ClientId client, string text = "")
         {
-            fixed (byte* text = Utf8.Write(words))
+            fixed (byte* utf8 = Utf8.Write(text))
             {
-                Native.nc_kick(Handle, client.Value, text).Check();
+                Native.nc_kick(Handle, client.Value, utf8).Check();
             }
         }
 

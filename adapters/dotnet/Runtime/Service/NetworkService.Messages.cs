@@ -27,7 +27,7 @@ namespace Netcore
             Send(client.IsNone ? throw new ArgumentException("it is no client", nameof(client)) : client.Value, default, message, channel);
 
         /// <summary>Queues a message for every connected client.</summary>
-        public void Broadcast<T>(T message, Channel? channel = null) where T : unmanaged => Send(Native.NC_ALL_CLIENTS, default, message, channel);
+        public void BroadcastToClients<T>(T message, Channel? channel = null) where T : unmanaged => Send(Native.NC_ALL_CLIENTS, default, message, channel);
 
         /// <summary>Queues a message for every connected client but one.</summary>
         public void BroadcastExcept<T>(ClientId client, T message, Channel? channel = null) where T : unmanaged =>

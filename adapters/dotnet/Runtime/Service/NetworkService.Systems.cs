@@ -7,9 +7,9 @@ namespace Netcore
         private ReplicationServer? replicationServer;
 
         /// <summary>Gives a stopped service the server's side of replication.</summary>
-        public ReplicationServer AddReplicationServer(WorldConfig? config = null)
+        public ReplicationServer AddReplicationServer(ReplicationConfig? config = null)
         {
-            NcWorldConfig raw = (config ?? new WorldConfig()).Raw;
+            NcReplicationConfig raw = (config ?? new ReplicationConfig()).Raw;
             Native.nc_world_enable(Handle, &raw).Check();
             return replicationServer = new ReplicationServer(this);
         }
@@ -26,11 +26,13 @@ namespace Netcore
         public CityServer AddCityServer(CityServerConfig? config = null)
         {
             config ??= new CityServerConfig();
-            (NcCityServerConfig raw, NcWorldConfig world, NcInputConfig input) = (config.Raw, config.World.Raw, config.Input.Raw);
+            (NcCityServerConfig raw, NcReplicationConfig replication, NcInputConfig input) = (config.Raw, config.Replication.Raw, config.Input.Raw);
+            NcSight sight = config.Sight.Raw;
             fixed (NetPose* points = config.SpawnPoints)
             {
-                raw.World = &world;
+                raw.Replication = &replication;
                 raw.Input = &input;
+                raw.Sight = &sight;
                 raw.SpawnPoints = points;
                 raw.SpawnPointCount = (nuint)(config.SpawnPoints?.Length ?? 0);
                 Native.nc_city_server_enable(Handle, &raw).Check();

@@ -6,18 +6,18 @@ namespace Netcore
     /// <summary>Why a connection ended, or never began.</summary>
     public sealed unsafe class Disconnection
     {
-        private readonly string text;
+        private readonly string description;
 
-        internal Disconnection(in NcEvent given) => (Reason, text, Words) = (given.Reason, Utf8.Read(given.Text), Utf8.Read(given.Words));
+        internal Disconnection(in NcEvent given) => (Reason, description, Text) = (given.Reason, Utf8.Read(given.Description), Utf8.Read(given.Text));
 
         /// <summary>The kind of reason.</summary>
         public DisconnectReason Reason { get; }
 
         /// <summary>What the peer's game gave with it, or empty. Escape it before showing it.</summary>
-        public string Words { get; }
+        public string Text { get; }
 
         /// <summary>The reason as a sentence, which may quote the peer.</summary>
-        public override string ToString() => text;
+        public override string ToString() => description;
     }
 
     /// <summary>What a server knows of a client.</summary>

@@ -11,10 +11,10 @@ namespace Netcore
         internal ServerStatus(NcServerStatus given) => (raw, Data) = (given, Native.Copy(given.Data, given.DataBytes));
 
         /// <summary>Its clients.</summary>
-        public uint Players => raw.Players;
+        public uint Clients => raw.Clients;
 
         /// <summary>How many it takes.</summary>
-        public uint MaxPlayers => raw.MaxPlayers;
+        public uint MaxClients => raw.MaxClients;
 
         /// <summary>The game's version.</summary>
         public uint Version => raw.Version;

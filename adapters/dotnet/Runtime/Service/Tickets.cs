@@ -94,7 +94,7 @@ namespace Netcore
             StructSize = (uint)sizeof(NcTicketPolicy),
             Keys = pinnedKeys,
             KeyCount = (nuint)Keys.Length,
-            UnixMsAtOrigin = checked((ulong)(ClockOrigin?.ToUnixTimeMilliseconds() ?? 0)),
+            UnixTimeAtOriginNs = ClockOrigin?.ToUnixNanoseconds() ?? 0,
         };
     }
 }

@@ -28,7 +28,7 @@ namespace Netcore
             get
             {
                 LinkCounters outgoing, incoming;
-                Native.nc_transport_counters(Handle, &outgoing, &incoming).Check();
+                Native.nc_transport_counters(Handle, &outgoing, &incoming, (nuint)sizeof(LinkCounters)).Check();
                 return (outgoing, incoming);
             }
         }

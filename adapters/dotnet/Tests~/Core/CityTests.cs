@@ -74,6 +74,17 @@ namespace Netcore.Tests
             That(city.CorrectionOf(0, new NetPose(new Vec3(50, 0, 0))).IsTeleport);
         }
 
+        public static void ASightKeepsTheDefaultsThatItDoesNotName()
+        {
+            using var town = new Town();
+            town.Rig.Start().Run(60);
+            var near = new Sight { RadiusMetres = 70 };
+            Equal(new CityServerConfig().Sight.MaxCameraDistanceMetres, near.MaxCameraDistanceMetres);
+            town.Server.SetSight(town.Rig.Id, near);
+            town.Rig.Run(120);
+            That(near.MaxCameraDistanceMetres > 0 && town.Client.Vehicles().Count is > 10 and < Town.Cars);
+        }
+
         public static void TheRulesDecide()
         {
             using var town = new Town();

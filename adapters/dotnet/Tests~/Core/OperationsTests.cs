@@ -28,7 +28,7 @@ namespace Netcore.Tests
             That(query.Poll(rig.Now) == null);
             rig.Run(2);
             ServerStatus status = query.Poll(rig.Now)!;
-            Equal((1u, false, "1 2"), (status.Players, status.IsAdmitting, string.Join(" ", status.Data)));
+            Equal((1u, false, "1 2"), (status.Clients, status.IsAdmitting, string.Join(" ", status.Data)));
 
             That(rig.Client.Redirection == null);
             rig.Server.Redirect(rig.Id, new Redirection("harbour:7777") { Ticket = new byte[] { 9 } });
@@ -36,6 +36,18 @@ namespace Netcore.Tests
             Redirection to = rig.Client.Redirection!;
             Equal(("harbour:7777", (byte)9, false), (to.Address, to.Ticket!.Single(), to.PinnedKey.HasValue));
             Equal(("suspended resumed Redirected", ServiceState.Stopped), (string.Join(" ", log), rig.Server.State));
+        }
+
+        public static void ARollingCaptureIsWrittenOnlyWhenDumped()
+        {
+            using Rig live = new Rig(), later = new Rig();
+            using var file = new MemoryStream();
+            live.OnFrame = () => live.Client.WriteCapture(file);
+            live.Client.StartCapture(new CaptureConfig { WindowMs = 1000 });
+            live.Start().Run(60);
+            Equal(0, file.Length);
+            live.Client.DumpCapture(file);
+            later.Client.StartReplay(file.ToArray());
         }
 
         public static void ACapturePlaysBackThroughAnOrdinaryClient()

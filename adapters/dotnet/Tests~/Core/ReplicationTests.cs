@@ -41,7 +41,7 @@ namespace Netcore.Tests
             world.SetViewpoint(rig.Id, new Viewpoint(default, 100));
             rig.Run(200);
             That(changes == 1 && shown.Count is > 90 and < 110 && shown.SetEquals(display.Entities()), $"{changes} {shown.Count}");
-            That(world.Sees(rig.Id, entities[0]) && !world.Sees(rig.Id, entities[400]) && rig.ClientLink.Counters.Incoming.Lost > 0);
+            That(world.Sees(rig.Id, entities[0]) && !world.Sees(rig.Id, entities[400]) && rig.ClientLink.Counters.Incoming.LostDatagrams > 0);
         }
 
         public static void CallsProposalsAndEmittedMessagesFindTheirHandlers()

@@ -90,7 +90,7 @@ namespace Netcore.Tests
                 That(end.Reason == DisconnectReason.ServerStopped, end.ToString());
                 server.WaitForExit();
                 Equal(0, server.ExitCode);
-                return end.Words;
+                return end.Text;
             }
             finally
             {

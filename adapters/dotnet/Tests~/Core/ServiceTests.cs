@@ -22,7 +22,7 @@ namespace Netcore.Tests
             echo.Dispose();
             rig.Client.SendToServer(new Note { Number = 1 });
             rig.Server.BroadcastExcept(rig.Id, new Note { Number = 2 });
-            rig.Server.Broadcast(new Note { Number = 3 });
+            rig.Server.BroadcastToClients(new Note { Number = 3 });
             rig.Run(5);
             Equal(("42 3", 1), (string.Join(" ", heard), unhandled));
             Equal(rig.Id, rig.Server.Clients().Single());
@@ -49,7 +49,7 @@ namespace Netcore.Tests
             Equal((ServiceState.Connected, 30u), (rig.Client.State, rig.Client.Info.TickRateHz));
             rig.Server.Kick(rig.Id, "tschüß");
             rig.Run(20);
-            Equal((DisconnectReason.Kicked, "tschüß"), (end!.Reason, end.Words));
+            Equal((DisconnectReason.Kicked, "tschüß"), (end!.Reason, end.Text));
         }
 
         public static void AWrongPinFailsTheConnection()
@@ -105,11 +105,11 @@ namespace Netcore.Tests
         public static unsafe void FixedBuffersFlagsAndRotationsSurvive()
         {
             using var protocol = new Protocol().AddMessage<Mixed>();
-            var sent = new Mixed { State = VehicleState.Horn, Turn = Quat.FromYaw(100), Place = new Vec3(1, 2, 3), Maybe = 4 };
+            var sent = new Mixed { State = VehicleStateFlags.Horn, Turn = Quat.FromYaw(100), Place = new Vec3(1, 2, 3), Maybe = 4 };
             sent.Codes[2] = 7;
             Batch<byte> bytes = protocol.Encode(sent);
             Mixed read = protocol.Decode<Mixed>(bytes);
-            Equal((25, VehicleState.Horn, sent.Place, 7, 4), (bytes.Count, read.State, read.Place, (int)read.Codes[2], (int)read.Maybe!.Value));
+            Equal((25, VehicleStateFlags.Horn, sent.Place, 7, 4), (bytes.Count, read.State, read.Place, (int)read.Codes[2], (int)read.Maybe!.Value));
             Near(100, read.Turn.YawDegrees, 0.3f);
             Near(100, new PackedRotation(sent.Turn).Value.YawDegrees, 0.3f);
             Equal((90f, sent.Place), (new PackedYaw(90).Degrees, new Half3(sent.Place).Value));
@@ -141,7 +141,7 @@ namespace Netcore.Tests
         [Message(9)]
         private unsafe struct Mixed
         {
-            [Wire(As = Packing.Flags, Bits = 4)] public VehicleState State;
+            [Wire(As = Packing.Flags, Bits = 4)] public VehicleStateFlags State;
             public fixed ushort Codes[3];
             public Quat Turn;
             public Vec3 Place;

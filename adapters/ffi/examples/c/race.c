@@ -69,7 +69,7 @@ static int serve(NcService *server, const uint64_t *cars, uint64_t now_ns) {
     CHECK(nc_receive(server, now_ns));
     for (;;) {
         NcEvent event;
-        CHECK(nc_poll(server, &event));
+        CHECK(nc_poll(server, &event, sizeof event));
         if (event.kind == NC_EVENT_KIND_NONE) break;
         if (event.kind == NC_EVENT_KIND_MESSAGE && event.message == CHEER) {
             printf("server: the crowd shouts \"%s\"\n", ((const Cheer *)event.value)->words);
@@ -113,10 +113,10 @@ static int watch(NcService *client, int *has_a_winner, uint64_t now_ns) {
     CHECK(nc_receive(client, now_ns));
     for (;;) {
         NcEvent event;
-        CHECK(nc_poll(client, &event));
+        CHECK(nc_poll(client, &event, sizeof event));
         if (event.kind == NC_EVENT_KIND_NONE) break;
         if (event.kind == NC_EVENT_KIND_CLIENT_STOPPED) return 0;
-        if (event.reason != NC_REASON_NONE) printf("client: %s\n", event.text);
+        if (event.reason != NC_REASON_NONE) printf("client: %s\n", event.description);
     }
     CHECK(nc_display_update(client));
     if (!*has_a_winner) *has_a_winner = cheer_for_a_winner(client);

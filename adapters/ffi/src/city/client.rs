@@ -56,7 +56,7 @@ pub struct NcControls {
 }
 
 tagged_structs! {
-    NcCityClientConfig = {
+    NcCityClientConfig..=pull_per_s = {
         let core = CityClientConfig::default();
         Self {
             struct_size: 0,

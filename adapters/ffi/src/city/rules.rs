@@ -112,7 +112,7 @@ pub struct NcCityRules {
     >,
 }
 
-tagged_structs!(NcCityRules;);
+tagged_structs!(NcCityRules..=exit_position;);
 
 pub(super) struct Engine<'a> {
     rules: NcCityRules,

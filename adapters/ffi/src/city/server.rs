@@ -8,13 +8,13 @@ use netcore::city::{CityServer, CityServerConfig, Sight};
 use super::mirror::Mirror;
 use super::rules::Engine;
 use super::{NcCityRules, NcCullPoint};
-use crate::arguments::{self, fill, input, inputs, tagged_structs, write_defaults};
+use crate::arguments::{self, fill, inputs, tagged_structs, write_defaults};
 use crate::handle::with;
 use crate::prediction::input_config;
-use crate::replication::{World, world_config};
+use crate::replication::{World, replication_config};
 use crate::service::{Held, Service, Systems};
 use crate::status::Result;
-use crate::{NcInputConfig, NcPose, NcService, NcStatus, NcWorldConfig};
+use crate::{NcInputConfig, NcPose, NcReplicationConfig, NcService, NcStatus};
 
 /// The prefab of the city's vehicles. The city takes the ids from 60 to 63.
 pub const NC_PREFAB_VEHICLE: u16 = 60;
@@ -30,10 +30,12 @@ const _: () = assert!(
         && NC_PREFAB_PLAYER == netcore::city::PLAYER.get()
 );
 
-/// What a client may see.
+/// What a client may see. Start from `nc_sight_default`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct NcSight {
+    /// Its `sizeof`.
+    pub struct_size: u32,
     /// How far it sees from its camera or its player. Infinity is the whole city. Default: 300.
     pub radius_m: f32,
     /// How far it sees outside its camera's frustum. Default: 60.
@@ -52,10 +54,10 @@ pub struct NcSight {
 pub struct NcCityServerConfig {
     /// Its `sizeof`.
     pub struct_size: u32,
-    /// What a client sees, until it is given its own.
-    pub sight: NcSight,
+    /// What a client sees, until it is given its own, or null.
+    pub sight: *const NcSight,
     /// For the replication beneath it, or null. Its `up` must stay y.
-    pub world: *const NcWorldConfig,
+    pub replication: *const NcReplicationConfig,
     /// For the input beneath it, or null.
     pub input: *const NcInputConfig,
     /// Where players appear, taken in turn. Default: none, for the origin.
@@ -83,13 +85,16 @@ pub struct NcClientCamera {
 }
 
 tagged_structs! {
-    NcCityServerConfig = {
+    NcSight..=has_anchor = {
+        let Sight { radius_m, all_round_m, max_camera_distance_m, .. } = Sight::default();
+        Self { struct_size: 0, radius_m, all_round_m, max_camera_distance_m, anchor: [0.0; 3], has_anchor: 0 }
+    };
+    NcCityServerConfig..=top_pedestrian_speed_m_s = {
         let core = CityServerConfig::default();
-        let Sight { radius_m, all_round_m, max_camera_distance_m, .. } = core.sight;
         Self {
             struct_size: 0,
-            sight: NcSight { radius_m, all_round_m, max_camera_distance_m, anchor: [0.0; 3], has_anchor: 0 },
-            world: null(),
+            sight: null(),
+            replication: null(),
             input: null(),
             spawn_points: null(),
             spawn_point_count: 0,
@@ -111,10 +116,17 @@ impl NcSight {
     }
 }
 
+/// Fills a struct of `size` bytes with the defaults.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nc_sight_default(out: *mut NcSight, size: usize) -> NcStatus {
+    write_defaults(out, size)
+}
+
 unsafe fn city_config(config: *const NcCityServerConfig) -> Result<CityServerConfig> {
     let (given, mut core) = (arguments::config(config)?, CityServerConfig::default());
-    (core.replication, core.input) = (world_config(given.world)?, input_config(given.input)?);
-    (core.sight, core.reach_m) = (given.sight.to_core(), given.reach_m);
+    (core.replication, core.input) =
+        (replication_config(given.replication)?, input_config(given.input)?);
+    (core.sight, core.reach_m) = (arguments::config(given.sight)?.to_core(), given.reach_m);
     core.max_exit_speed_m_s = given.max_exit_speed_m_s;
     core.top_vehicle_speed_m_s = given.top_vehicle_speed_m_s;
     core.top_pedestrian_speed_m_s = given.top_pedestrian_speed_m_s;
@@ -188,7 +200,7 @@ pub unsafe extern "C" fn nc_city_server_set_sight(
     sight: *const NcSight,
 ) -> NcStatus {
     with_city(service, |city| {
-        Ok(city.set_sight(ClientId::new(client), input(sight, "sight")?.to_core())?)
+        Ok(city.set_sight(ClientId::new(client), arguments::tagged(sight)?.to_core())?)
     })
 }
 

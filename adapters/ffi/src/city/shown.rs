@@ -78,7 +78,7 @@ pub struct NcCityClientInfo {
     pub player: NcPlayer,
 }
 
-tagged_structs!(NcCityClientInfo;);
+tagged_structs!(NcCityClientInfo..=player;);
 
 /// What to do about a vehicle under the engine's own physics. All zeros is nothing.
 #[derive(Clone, Copy, Debug, Default)]

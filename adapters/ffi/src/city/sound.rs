@@ -54,7 +54,7 @@ pub struct NcSound {
 }
 
 tagged_structs! {
-    NcEngineModel = {
+    NcEngineModel..=idle_volume = {
         let core = EngineModel::default();
         Self {
             struct_size: 0,

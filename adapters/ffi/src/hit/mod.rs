@@ -69,7 +69,7 @@ pub struct NcHitStats {
 }
 
 tagged_structs! {
-    NcHitConfig = {
+    NcHitConfig..=up = {
         let core = HitConfig::default();
         Self {
             struct_size: 0,
@@ -81,7 +81,7 @@ tagged_structs! {
             up: MaybeUninit::new(NcAxis::Y),
         }
     };
-    NcHitStats;
+    NcHitStats..=exact_tests;
 }
 
 statuses! {

@@ -60,7 +60,7 @@ pub struct NcNodeInfo {
     pub directory_failures: u64,
 }
 
-tagged_structs!(NcNodeInfo;);
+tagged_structs!(NcNodeInfo..=directory_failures;);
 
 /// Who and where an entity is. For one that is not there, all is zero.
 #[derive(Clone, Copy, Debug, Default)]

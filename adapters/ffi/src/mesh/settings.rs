@@ -20,9 +20,9 @@ use crate::handle::{create, destroy, handle, with};
 use crate::keys::system_seed;
 use crate::prediction::input_config;
 use crate::protocol::Definitions;
-use crate::replication::world_config;
+use crate::replication::replication_config;
 use crate::status::{Result, invalid, require};
-use crate::{NcInputConfig, NcKey, NcStatus, NcWorldConfig, nc_now_ns};
+use crate::{NcInputConfig, NcKey, NcReplicationConfig, NcStatus, nc_now_ns};
 
 /// A mesh's settings, which must be the same in every process. Start from `nc_mesh_config_default`.
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +51,7 @@ pub struct NcMeshConfig {
     /// The Unix time when the game's clock read 0. Default: that of `nc_now_ns`.
     pub unix_time_at_origin_ns: u64,
     /// How each node replicates, or null.
-    pub world: *const NcWorldConfig,
+    pub replication: *const NcReplicationConfig,
     /// How each node takes input, or null.
     pub input: *const NcInputConfig,
     /// How often a call or an input may be forwarded after its entity. Default: 4.
@@ -81,7 +81,7 @@ fn defaults() -> MeshConfig {
 }
 
 tagged_structs! {
-    NcMeshConfig = {
+    NcMeshConfig..=max_hops = {
         let (core, unix_time) = (defaults(), SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default());
         Self {
             struct_size: 0,
@@ -95,7 +95,7 @@ tagged_structs! {
             balance_interval_ms: core.balance_interval.map_or(0, to_milliseconds),
             client_grace_period_ms: to_milliseconds(core.client_grace_period),
             unix_time_at_origin_ns: (unix_time.as_nanos() as u64).saturating_sub(nc_now_ns()),
-            world: std::ptr::null(),
+            replication: std::ptr::null(),
             input: std::ptr::null(),
             max_hops: core.max_hops,
         }
@@ -145,7 +145,8 @@ pub unsafe extern "C" fn nc_mesh_create(
         core.key = MeshKey::from_bytes(input(secret, "secret")?.bytes);
         core.tick_rate = TickRate::new(given.tick_rate_hz)
             .ok_or_else(|| invalid("a tick rate is from 1 to 1000"))?;
-        (core.replication, core.input) = (world_config(given.world)?, input_config(given.input)?);
+        (core.replication, core.input) =
+            (replication_config(given.replication)?, input_config(given.input)?);
         (core.handover_margin_m, core.ghost_margin_m) =
             (given.handover_margin_m, given.ghost_margin_m);
         (core.lease, core.patience) =

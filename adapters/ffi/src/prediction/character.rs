@@ -73,7 +73,7 @@ pub struct NcGait {
 }
 
 tagged_structs! {
-    NcGait = {
+    NcGait..=faces_camera = {
         let core = Gait::default();
         Self {
             struct_size: 0,

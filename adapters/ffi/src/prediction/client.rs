@@ -8,7 +8,7 @@ use super::{NcStep, NcTickTime};
 use crate::arguments::{
     self, fill, map, milliseconds, tagged_structs, to_milliseconds, write_defaults, write_tagged,
 };
-use crate::handle::{answer, with};
+use crate::handle::{answer_tagged, with};
 use crate::replication::{Reading, entity_number};
 use crate::service::{Service, System, Systems};
 use crate::status::Result;
@@ -65,7 +65,7 @@ pub struct NcPredictionInfo {
 }
 
 tagged_structs! {
-    NcPredictionConfig = {
+    NcPredictionConfig..=forced_rollback_ticks = {
         let core = PredictionConfig::default();
         Self {
             struct_size: 0,
@@ -77,7 +77,7 @@ tagged_structs! {
             forced_rollback_ticks: core.forced_rollback_ticks,
         }
     };
-    NcPredictionInfo;
+    NcPredictionInfo..=unusable_packets;
 }
 
 impl System for PredictionClient {
@@ -138,13 +138,14 @@ pub unsafe extern "C" fn nc_prediction_set_input(
 
 /// Ends a step and begins the next: those of a rollback, then the ticks that have come due.
 ///
-/// Each frame, after polling and before `nc_display_update`, call it until `is_due` is 0.
+/// Each frame, after polling and before `nc_display_update`, call it until `is_due` is 0. `size` is that of the struct.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_prediction_next_step(
     service: *mut NcService,
     out: *mut NcStep,
+    size: usize,
 ) -> NcStatus {
-    answer(service, out, |Service { network, systems, .. }| {
+    answer_tagged(service, out, size, |Service { network, systems, .. }| {
         let step = systems.prediction.get()?.next_step(network, &systems.display.get()?.client);
         systems.stepping = step.is_some().then_some(Side::Client);
         Ok(step.map(|mut step| NcStep::of(&mut step, service)).unwrap_or(NcStep::NONE))

@@ -136,7 +136,7 @@ pub unsafe extern "C" fn nc_step_walk_on_platforms(
                         motion.as_ptr(),
                         &raw mut platform,
                     ) != 0;
-                    (Contact { position, is_grounded }, EntityId::from_bits(platform))
+                    (Contact::new(position, is_grounded), EntityId::from_bits(platform))
                 },
             )?;
             step.set(entity, &character)?;

@@ -8,7 +8,7 @@ use super::NcStep;
 use crate::arguments::{
     self, milliseconds, tagged_structs, to_milliseconds, write_defaults, write_tagged,
 };
-use crate::handle::{answer, with};
+use crate::handle::{answer_tagged, with};
 use crate::replication::{Writing, each_entity, entity_number};
 use crate::service::{Service, System, Systems};
 use crate::status::Result;
@@ -57,7 +57,7 @@ pub struct NcInputStats {
 }
 
 tagged_structs! {
-    NcInputConfig = {
+    NcInputConfig..=max_packets_per_tick = {
         let core = InputConfig::default();
         Self {
             struct_size: 0,
@@ -66,7 +66,7 @@ tagged_structs! {
             max_packets_per_tick: core.max_packets_per_tick,
         }
     };
-    NcInputStats;
+    NcInputStats..=malformed_packets;
 }
 
 impl System for PredictionServer {
@@ -151,10 +151,14 @@ pub unsafe extern "C" fn nc_input_release(
     })
 }
 
-/// Begins the step that makes the server's current tick. `nc_input_send` ends it.
+/// Begins the step that makes the server's current tick, in a struct of `size` bytes. `nc_input_send` ends it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nc_input_step(service: *mut NcService, out: *mut NcStep) -> NcStatus {
-    answer(service, out, |Service { network, systems, .. }| {
+pub unsafe extern "C" fn nc_input_step(
+    service: *mut NcService,
+    out: *mut NcStep,
+    size: usize,
+) -> NcStatus {
+    answer_tagged(service, out, size, |Service { network, systems, .. }| {
         let step = NcStep::of(&mut systems.server_step(network)?, service);
         systems.stepping = Some(Side::Server);
         Ok(step)

@@ -8,7 +8,7 @@ use netcore::prediction::Step;
 use netcore::time::TickTime;
 use netcore::{Network, Side, Tick};
 
-use crate::arguments::input;
+use crate::arguments::{tagged, tagged_structs};
 use crate::handle::borrow;
 use crate::protocol::Definitions;
 use crate::service::{Service, Systems};
@@ -20,6 +20,8 @@ use crate::{NcService, NcStatus};
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct NcStep {
+    /// How much of it was filled.
+    pub struct_size: u32,
     /// For the library alone.
     pub service: *mut c_void,
     /// For the library alone.
@@ -35,6 +37,8 @@ pub struct NcStep {
     /// Whether it is the server's. Unless a city runs it, that may also use the `nc_world_` calls.
     pub is_server: u8,
 }
+
+tagged_structs!(NcStep..=is_server;);
 
 /// A moment on the server's timeline. All zeros stands for none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,6 +68,7 @@ impl NcTickTime {
 
 impl NcStep {
     pub(super) const NONE: Self = Self {
+        struct_size: 0,
         service: null_mut(),
         lent: null_mut(),
         tick: 0,
@@ -75,6 +80,7 @@ impl NcStep {
 
     pub(super) fn of(step: &mut Step<'_>, service: *mut NcService) -> Self {
         Self {
+            struct_size: size_of::<Self>() as u32,
             service: service.cast(),
             lent: null_mut(),
             tick: step.tick().get(),
@@ -122,7 +128,7 @@ pub(super) unsafe fn with_stage(
     body: impl FnOnce(&mut Stage<'_, '_>) -> Result,
 ) -> NcStatus {
     guard(|| {
-        let NcStep { service, lent, .. } = *input(step, "step")?;
+        let NcStep { service, lent, .. } = tagged(step)?;
         if let Some(stage) = lent.cast::<Stage<'_, '_>>().as_mut() {
             return body(stage);
         }

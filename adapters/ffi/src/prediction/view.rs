@@ -71,7 +71,7 @@ pub struct NcEye {
 }
 
 tagged_structs! {
-    NcOrbit = {
+    NcOrbit..=max_pitch_degrees = {
         let core = Orbit::default();
         Self {
             struct_size: 0,

@@ -69,7 +69,7 @@ pub struct NcComponentType {
     pub is_enum: u8,
 }
 
-tagged_structs!(NcComponentType;);
+tagged_structs!(NcComponentType..=is_enum;);
 
 /// Where each field of a schema lies in the game's struct.
 pub(crate) struct Component {

@@ -111,6 +111,8 @@ pub struct NcField {
     pub parts: *const NcField,
     /// Their number.
     pub part_count: usize,
+    /// Must be zero. A field stands in arrays, so it can grow only into this.
+    pub reserved: [u64; 2],
 }
 
 /// Items that lie elsewhere.

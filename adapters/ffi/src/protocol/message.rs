@@ -86,7 +86,7 @@ pub struct NcMessageType {
     pub is_enum: u8,
 }
 
-tagged_structs!(NcMessageType;);
+tagged_structs!(NcMessageType..=is_enum;);
 
 pub(crate) struct MessageDefinition {
     pub(crate) kind: MessageType,

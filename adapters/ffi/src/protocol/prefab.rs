@@ -69,7 +69,7 @@ pub struct NcPrefab {
     pub is_optional: u8,
 }
 
-tagged_structs!(NcPrefab;);
+tagged_structs!(NcPrefab..=is_optional;);
 
 /// Adds a kind of entity.
 #[unsafe(no_mangle)]

@@ -88,6 +88,7 @@ impl Shape {
     ) -> Result<Self> {
         *count += 1;
         require(depth <= MAX_DEPTH && *count <= MAX_SHAPES, "it is nested too deeply")?;
+        require(field.reserved == [0; 2], "`reserved` must be zero")?;
         let own_size = TYPES[kind as usize - 1].1;
         let size = match field.size as usize {
             0 if kind == NcType::Enum => TAG_BYTES,

@@ -64,7 +64,7 @@ pub struct NcDisplayInfo {
 }
 
 tagged_structs! {
-    NcDisplayConfig = {
+    NcDisplayConfig..=max_entities = {
         let core = DisplayConfig::default();
         Self {
             struct_size: 0,
@@ -73,7 +73,7 @@ tagged_structs! {
             max_entities: core.max_entities as u32,
         }
     };
-    NcDisplayInfo;
+    NcDisplayInfo..=is_extrapolating;
 }
 
 pub(crate) struct Display {
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn nc_display_enable(
     with(service, |service| {
         let core = display_config(config)?;
         service.systems.display.enable(|| {
-            let client = ReplicationClient::new(&service.definitions.registry, core);
+            let client = ReplicationClient::new(&service.definitions.registry, core)?;
             service.network.add_module(
                 client.module(|systems: &mut Systems| &mut *systems.display.enabled().client),
             )?;
@@ -236,7 +236,7 @@ pub unsafe extern "C" fn nc_display_describe(
                 parent: entity_number(client.parent(entity)),
                 local_pose: client.local_pose(entity).unwrap_or_default().into(),
                 room: client.room().unwrap_or_default().get(),
-                is_own: client.is_owner(entity).into(),
+                is_owner: client.is_owner(entity).into(),
                 is_local_player: client.is_local_player(entity).into(),
             })
         };

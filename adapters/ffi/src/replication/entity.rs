@@ -53,7 +53,7 @@ pub struct NcEntityInfo {
     /// Its kind.
     pub prefab: u16,
     /// On a client: whether that client owns it.
-    pub is_own: u8,
+    pub is_owner: u8,
     /// On a client: whether it is that client's player.
     pub is_local_player: u8,
 }

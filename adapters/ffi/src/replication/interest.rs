@@ -23,7 +23,7 @@ pub struct NcViewpoint {
     pub radius_m: f32,
     /// With a frustum: how far it sees all round, so that turning shows no void.
     pub all_round_m: f32,
-    /// Unless it is all zeros, the product of projection and view, column by column.
+    /// The product of projection and view, column by column. Left as zeros, the client sees every way.
     pub view_projection: [f32; 16],
 }
 

@@ -20,10 +20,10 @@ use crate::service::{Held, System, Systems};
 use crate::status::{Result, guard, invalid};
 use crate::{NcService, NcStatus};
 
-/// How a server replicates. Start from `nc_world_config_default`.
+/// How a server replicates. Start from `nc_replication_config_default`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct NcWorldConfig {
+pub struct NcReplicationConfig {
     /// Its `sizeof`.
     pub struct_size: u32,
     /// How far a client's copy of a position may stray before it is corrected. Default: 0.1.
@@ -67,7 +67,7 @@ pub struct NcStreamStats {
 }
 
 tagged_structs! {
-    NcWorldConfig = {
+    NcReplicationConfig..=sees_all_at_first = {
         let core = ReplicationConfig::default();
         Self {
             struct_size: 0,
@@ -81,7 +81,7 @@ tagged_structs! {
             sees_all_at_first: core.sees_all_at_first.into(),
         }
     };
-    NcStreamStats;
+    NcStreamStats..=is_complete;
 }
 
 pub(crate) struct World {
@@ -142,7 +142,9 @@ pub(super) unsafe fn with_world(
     with(service, |service| body(&mut service.systems.world.get()?.server))
 }
 
-pub(crate) unsafe fn world_config(config: *const NcWorldConfig) -> Result<ReplicationConfig> {
+pub(crate) unsafe fn replication_config(
+    config: *const NcReplicationConfig,
+) -> Result<ReplicationConfig> {
     let (given, mut core) = (arguments::config(config)?, ReplicationConfig::default());
     (core.tolerance_m, core.tolerance_degrees) = (given.tolerance_m, given.tolerance_degrees);
     (core.up, core.cell_m, core.origin) = (axis(given.up)?, given.cell_m, given.origin);
@@ -154,7 +156,10 @@ pub(crate) unsafe fn world_config(config: *const NcWorldConfig) -> Result<Replic
 
 /// Fills a struct of `size` bytes with the defaults.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nc_world_config_default(out: *mut NcWorldConfig, size: usize) -> NcStatus {
+pub unsafe extern "C" fn nc_replication_config_default(
+    out: *mut NcReplicationConfig,
+    size: usize,
+) -> NcStatus {
     write_defaults(out, size)
 }
 
@@ -162,10 +167,10 @@ pub unsafe extern "C" fn nc_world_config_default(out: *mut NcWorldConfig, size: 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_world_enable(
     service: *mut NcService,
-    config: *const NcWorldConfig,
+    config: *const NcReplicationConfig,
 ) -> NcStatus {
     with(service, |service| {
-        let core = world_config(config)?;
+        let core = replication_config(config)?;
         service.systems.world.enable(|| {
             let server = ReplicationServer::new(&service.definitions.registry, core)?;
             service.network.add_module(

@@ -6,7 +6,8 @@ use netcore::replication::{OwnerLeaves, ServerEvent};
 
 use super::entity::entity;
 use super::{NcPose, World};
-use crate::handle::{answer, with};
+use crate::arguments::tagged_structs;
+use crate::handle::{answer_tagged, with};
 use crate::protocol::{component_id, message_id};
 use crate::service::Service;
 use crate::status::Result;
@@ -34,6 +35,8 @@ pub enum NcWorldEventKind {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct NcWorldEvent {
+    /// How much of it was filled.
+    pub struct_size: u32,
     /// What it is about.
     pub kind: NcWorldEventKind,
     /// A message or a component.
@@ -50,10 +53,13 @@ pub struct NcWorldEvent {
     pub pose: NcPose,
 }
 
+tagged_structs!(NcWorldEvent..=pose;);
+
 fn next_event(Service { network, systems, definitions, .. }: &mut Service) -> Result<NcWorldEvent> {
     use NcWorldEventKind as Kind;
     let World { server, arena, write: latest, .. } = systems.world.get()?;
     let about = |kind, client, entity| NcWorldEvent {
+        struct_size: 0,
         kind,
         id: 0,
         client,
@@ -118,13 +124,14 @@ fn next_event(Service { network, systems, definitions, .. }: &mut Service) -> Re
     Ok(about(Kind::None, 0, 0))
 }
 
-/// Gives the next event. After `nc_poll`, call it until that is `NC_WORLD_EVENT_KIND_NONE`.
+/// Fills a struct of `size` bytes with the next event. After `nc_poll`, call it until that is `NC_WORLD_EVENT_KIND_NONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn nc_world_poll(
     service: *mut NcService,
     out: *mut NcWorldEvent,
+    size: usize,
 ) -> NcStatus {
-    answer(service, out, next_event)
+    answer_tagged(service, out, size, next_event)
 }
 
 /// Tells the owner that the proposal in the latest event was not taken.

@@ -59,8 +59,8 @@ pub struct NcReplayInfo {
 }
 
 tagged_structs! {
-    NcCaptureConfig = Self { struct_size: 0, window_ms: 0, client: 0, max_bytes: CaptureConfig::default().max_bytes as u64 };
-    NcReplayInfo;
+    NcCaptureConfig..=max_bytes = Self { struct_size: 0, window_ms: 0, client: 0, max_bytes: CaptureConfig::default().max_bytes as u64 };
+    NcReplayInfo..=speed;
 }
 
 /// Fills a struct of `size` bytes with the defaults.
@@ -102,7 +102,7 @@ unsafe fn hand_out(
     })
 }
 
-/// Gives the bytes to append to the file, or a whole file of a rolling capture. Call it after `nc_flush`.
+/// Gives the bytes to append to the file, of which a rolling capture has none until it stops. Call it after `nc_flush`.
 ///
 /// They last until the next such call. With `NC_STATUS_FULL` they are the capture's last, and still to be written.
 #[unsafe(no_mangle)]
@@ -112,6 +112,16 @@ pub unsafe extern "C" fn nc_capture_take(
     count: *mut usize,
 ) -> NcStatus {
     hand_out(service, (bytes, count), |network, out| network.write_capture(out))
+}
+
+/// Gives a whole file of what a rolling capture holds, and rolls on. The bytes last as those of `nc_capture_take` do.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn nc_capture_dump(
+    service: *mut NcService,
+    bytes: *mut *const u8,
+    count: *mut usize,
+) -> NcStatus {
+    hand_out(service, (bytes, count), |network, out| network.dump_capture(out))
 }
 
 /// Stops recording, and gives the last bytes as `nc_capture_take` does.

@@ -119,7 +119,7 @@ pub struct NcClientConfig {
 }
 
 tagged_structs! {
-    NcServiceConfig = {
+    NcServiceConfig..=max_bits_per_second = {
         let core = ConnectionConfig::default();
         Self {
             struct_size: 0,
@@ -137,7 +137,7 @@ tagged_structs! {
             max_bits_per_second: core.max_bits_per_second,
         }
     };
-    NcServerConfig = {
+    NcServerConfig..=status_answers_per_second = {
         let core = ServerConfig::default();
         let limit = core.rate_limit.unwrap_or(RateLimit::new(0, 0));
         Self {
@@ -158,7 +158,7 @@ tagged_structs! {
             status_answers_per_second: core.status_answers_per_second,
         }
     };
-    NcClientConfig;
+    NcClientConfig..=join_data_bytes;
 }
 
 unsafe fn key_or_none(key: *const NcKey) -> Result<Option<[u8; 32]>> {

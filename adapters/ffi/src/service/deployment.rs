@@ -78,7 +78,7 @@ pub unsafe extern "C" fn nc_redirect(
             "ticket",
         )?);
         if !pinned_key.is_null() {
-            to = to.with_pinned_key(PublicKey::from_bytes(input(pinned_key, "server_key")?.bytes));
+            to = to.with_pinned_key(PublicKey::from_bytes(input(pinned_key, "pinned_key")?.bytes));
         }
         Ok(service.network.redirect(ClientId::new(client), &to)?)
     })
@@ -111,9 +111,9 @@ pub struct NcServerStatus {
     /// How much of it was filled.
     pub struct_size: u32,
     /// Its clients.
-    pub players: u32,
+    pub clients: u32,
     /// How many it takes.
-    pub max_players: u32,
+    pub max_clients: u32,
     /// The game's version.
     pub version: u32,
     /// The time that the answer took.
@@ -130,7 +130,7 @@ pub struct NcServerStatus {
     pub is_compatible: u8,
 }
 
-tagged_structs!(NcRedirection; NcServerStatus;);
+tagged_structs!(NcRedirection..=ticket_bytes; NcServerStatus..=is_compatible;);
 
 /// Fills a struct of `size` bytes after `NC_REASON_REDIRECTED`. The game connects there itself.
 #[unsafe(no_mangle)]
@@ -210,15 +210,15 @@ pub unsafe extern "C" fn nc_query_poll(
         }
         let describe = |status: &ServerStatus| NcServerStatus {
             struct_size: 0,
-            players: status.players,
-            max_players: status.max_players,
+            clients: status.clients,
+            max_clients: status.max_clients,
             version: status.version,
             round_trip_ns: status.round_trip.as_nanos() as u64,
             data: status.data.as_ptr(),
             data_bytes: status.data.len(),
             has_answered: 1,
             is_admitting: status.is_admitting.into(),
-            is_compatible: status.speaks_our_protocol.into(),
+            is_compatible: status.is_compatible.into(),
         };
         write_tagged(
             answer.as_ref().map_or_else(crate::arguments::Tagged::defaults, describe),

@@ -6,7 +6,8 @@ use netcore::connection::{Rejection, TicketError};
 use netcore::{DisconnectReason, Event, Side};
 
 use super::{NcService, Service, client_number};
-use crate::handle::answer;
+use crate::arguments::tagged_structs;
+use crate::handle::answer_tagged;
 use crate::protocol::{delivery_of, message_id};
 use crate::{NcDelivery, NcStatus};
 
@@ -26,7 +27,7 @@ pub enum NcEventKind {
     ClientStarted,
     /// The client has stopped.
     ClientStopped,
-    /// Server: `peer` waits for `nc_accept` or `nc_reject`.
+    /// Server: `peer` asks to join. Answer with `nc_accept` or `nc_reject`.
     JoinRequested,
     /// Server: `peer`, who asked to join, is gone without connecting.
     JoinAbandoned,
@@ -34,7 +35,7 @@ pub enum NcEventKind {
     ClientConnected,
     /// Server: `peer` is gone, for `reason`.
     ClientDisconnected,
-    /// Server: a transport has failed as `text` says, and its clients are gone or suspended.
+    /// Server: a transport has failed as `description` says, and its clients are gone or suspended.
     TransportFailed,
     /// Client: it is in, and `peer` is its own id.
     Connected,
@@ -96,8 +97,8 @@ pub enum NcReason {
     ExpiredTicket,
     /// The ticket's account is already playing.
     AlreadyLoggedIn,
-    /// The server's game refused.
-    Refused,
+    /// The server's game rejected the client.
+    Rejected,
     /// The server has sent the client on, to where `nc_redirection` says.
     Redirected,
     /// The server is closed to newcomers.
@@ -112,6 +113,8 @@ pub enum NcReason {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct NcEvent {
+    /// How much of it was filled.
+    pub struct_size: u32,
     /// What it is about.
     pub kind: NcEventKind,
     /// Why a connection ended.
@@ -131,12 +134,15 @@ pub struct NcEvent {
     /// Its size.
     pub size: usize,
     /// The reason or the failure as a sentence, or empty. It may quote the peer, so escape it.
-    pub text: *const c_char,
+    pub description: *const c_char,
     /// Only the words that the peer's game gave with the reason, or empty.
-    pub words: *const c_char,
+    pub text: *const c_char,
 }
 
+tagged_structs!(NcEvent..=text;);
+
 const NO_EVENT: NcEvent = NcEvent {
+    struct_size: 0,
     kind: NcEventKind::None,
     reason: NcReason::None,
     peer: 0,
@@ -146,17 +152,17 @@ const NO_EVENT: NcEvent = NcEvent {
     lane: 0,
     value: std::ptr::null(),
     size: 0,
+    description: c"".as_ptr(),
     text: c"".as_ptr(),
-    words: c"".as_ptr(),
 };
 
 pub(super) fn reason_of(reason: &DisconnectReason) -> (NcReason, &str) {
     use DisconnectReason::*;
     let code = match reason {
-        Left(words) => return (NcReason::Left, words),
-        ServerStopped(words) => return (NcReason::ServerStopped, words),
-        Kicked(words) => return (NcReason::Kicked, words),
-        Rejected(Rejection::Game(words)) => return (NcReason::Refused, words),
+        Left(text) => return (NcReason::Left, text),
+        ServerStopped(text) => return (NcReason::ServerStopped, text),
+        Kicked(text) => return (NcReason::Kicked, text),
+        Rejected(Rejection::Game(text)) => return (NcReason::Rejected, text),
         TimedOut => NcReason::TimedOut,
         NoAnswer => NcReason::NoAnswer,
         WrongServerKey => NcReason::WrongServerKey,
@@ -195,9 +201,9 @@ impl Service {
             let arena = &self.event_arena;
             let about = |kind, peer| NcEvent { kind, peer, ..NO_EVENT };
             let ending = |kind, peer, cause: &DisconnectReason| {
-                let (reason, words) = reason_of(cause);
-                let (text, words) = (c_string(cause, arena), c_string(words, arena));
-                NcEvent { reason, text, words, ..about(kind, peer) }
+                let (reason, text) = reason_of(cause);
+                let (description, text) = (c_string(cause, arena), c_string(text, arena));
+                NcEvent { reason, description, text, ..about(kind, peer) }
             };
             let Some(event) = self.network.poll(&mut self.systems) else { return NO_EVENT };
             return match event {
@@ -231,8 +237,8 @@ impl Service {
                     ending(ClientDisconnected, client.get(), &cause)
                 }
                 Event::TransportFailed { transport, error } => {
-                    let text = c_string(format_args!("{transport}: {error}"), arena);
-                    NcEvent { text, ..about(TransportFailed, 0) }
+                    let description = c_string(format_args!("{transport}: {error}"), arena);
+                    NcEvent { description, ..about(TransportFailed, 0) }
                 }
                 Event::Connected(client) => about(Connected, client.get()),
                 Event::ConnectFailed(cause) => ending(ConnectFailed, 0, &cause),
@@ -248,10 +254,14 @@ impl Service {
     }
 }
 
-/// Gives the next event. Call it until that is `NC_EVENT_KIND_NONE`.
+/// Fills a struct of `size` bytes with the next event. Call it until that is `NC_EVENT_KIND_NONE`.
 ///
 /// A message that is malformed is dropped, and counted in the statistics.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn nc_poll(service: *mut NcService, out: *mut NcEvent) -> NcStatus {
-    answer(service, out, |service| Ok(service.next_event()))
+pub unsafe extern "C" fn nc_poll(
+    service: *mut NcService,
+    out: *mut NcEvent,
+    size: usize,
+) -> NcStatus {
+    answer_tagged(service, out, size, |service| Ok(service.next_event()))
 }

@@ -72,7 +72,7 @@ pub struct NcServiceInfo {
     pub public_key: NcKey,
     /// Whether a server is open to newcomers.
     pub is_admitting: u8,
-    /// Whether its client is suspended, and only `nc_resume_over` can bring it back.
+    /// Whether its client is suspended, and only a new transport can bring it back. `nc_resume_over` gives one.
     pub needs_transport: u8,
 }
 
@@ -175,9 +175,9 @@ pub struct NcMessageTraffic {
 }
 
 tagged_structs! {
-    NcServiceInfo;
-    NcClientInfo;
-    NcConnectionStats;
+    NcServiceInfo..=needs_transport;
+    NcClientInfo..=join_data_bytes;
+    NcConnectionStats..=is_loading;
 }
 
 fn traffic(core: netcore::connection::Traffic) -> NcTraffic {

@@ -31,7 +31,7 @@ pub struct NcRoute {
     pub delivery: MaybeUninit<NcDelivery>,
 }
 
-tagged_structs!(NcRoute;);
+tagged_structs!(NcRoute..=delivery;);
 
 fn recipient(to: u64, except: Option<ClientId>) -> Recipient {
     match to {

@@ -31,7 +31,7 @@ impl Systems {
     pub(crate) fn any_input(&mut self) -> Result<&mut PredictionServer> {
         match &mut self.world.get()?.server {
             Held::InCity(city) => Ok(city.prediction_mut()),
-            Held::InMesh(node) => Ok(node.worker()?.prediction().0),
+            Held::InMesh(node) => Ok(node.worker()?.prediction_mut().0),
             Held::Alone(_) => self.input.get(),
         }
     }
@@ -41,7 +41,7 @@ impl Systems {
         &mut self,
     ) -> Result<(&mut PredictionServer, &mut ReplicationServer)> {
         match &mut self.world.get()?.server {
-            Held::InMesh(node) => Ok(node.worker()?.prediction()),
+            Held::InMesh(node) => Ok(node.worker()?.prediction_mut()),
             world => Ok((self.input.get()?, world)),
         }
     }

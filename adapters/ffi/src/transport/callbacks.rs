@@ -68,7 +68,7 @@ pub struct NcTransportCallbacks {
     pub destroy: Option<unsafe extern "C" fn(user: *mut c_void)>,
 }
 
-tagged_structs!(NcTransportCallbacks;);
+tagged_structs!(NcTransportCallbacks..=destroy;);
 
 struct Foreign {
     callbacks: NcTransportCallbacks,

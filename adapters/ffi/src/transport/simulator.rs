@@ -7,7 +7,7 @@ use netcore::{Instant, Transport};
 
 use super::{Holder, NcTransport};
 use crate::NcStatus;
-use crate::arguments::{milliseconds, output, tagged, tagged_structs};
+use crate::arguments::{milliseconds, tagged, tagged_structs, write_tagged};
 use crate::handle::with;
 use crate::service::instant;
 use crate::status::Result;
@@ -48,27 +48,37 @@ pub struct NcLinkConditions {
     pub blackout_period_ms: u32,
 }
 
-tagged_structs!(NcLinkConditions;);
+tagged_structs!(NcLinkConditions..=blackout_period_ms;);
 
 /// What has happened in one direction of a simulated link, in datagrams.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct NcLinkCounters {
-    /// Those that entered it.
-    pub offered: u64,
-    /// Those lost to chance, a burst, a blackout or the size limit.
-    pub lost: u64,
-    /// Those that a full queue dropped.
-    pub dropped: u64,
-    /// The copies that it made.
-    pub duplicated: u64,
-    /// Those that left it.
-    pub delivered: u64,
-    /// The bytes of those that entered.
+    /// How much of it was filled.
+    pub struct_size: u32,
+    /// The datagrams that entered it.
+    pub offered_datagrams: u64,
+    /// Their bytes.
     pub offered_bytes: u64,
-    /// The bytes of those that left.
+    /// Those lost to chance, a burst, a blackout or the size limit.
+    pub lost_datagrams: u64,
+    /// Their bytes.
+    pub lost_bytes: u64,
+    /// Those that a full queue dropped.
+    pub dropped_datagrams: u64,
+    /// Their bytes.
+    pub dropped_bytes: u64,
+    /// The copies that it made.
+    pub duplicated_datagrams: u64,
+    /// Those that left it, copies included.
+    pub delivered_datagrams: u64,
+    /// Their bytes.
     pub delivered_bytes: u64,
+    /// The longest that entered it.
+    pub largest_datagram_bytes: u64,
 }
+
+tagged_structs!(NcLinkCounters..=largest_datagram_bytes;);
 
 unsafe fn conditions(given: *const NcLinkConditions) -> Result<LinkConditions> {
     let given = tagged(given)?;
@@ -192,19 +202,23 @@ pub unsafe extern "C" fn nc_transport_counters(
     transport: *mut NcTransport,
     outgoing: *mut NcLinkCounters,
     incoming: *mut NcLinkCounters,
+    size: usize,
 ) -> NcStatus {
     with(transport, |holder| {
         let [sent, received] = holder.controls()?.counters.map(|core| NcLinkCounters {
-            offered: core.offered_datagrams,
-            lost: core.lost_datagrams,
-            dropped: core.dropped_datagrams,
-            duplicated: core.duplicated_datagrams,
-            delivered: core.delivered_datagrams,
+            struct_size: 0,
+            offered_datagrams: core.offered_datagrams,
             offered_bytes: core.offered_bytes,
+            lost_datagrams: core.lost_datagrams,
+            lost_bytes: core.lost_bytes,
+            dropped_datagrams: core.dropped_datagrams,
+            dropped_bytes: core.dropped_bytes,
+            duplicated_datagrams: core.duplicated_datagrams,
+            delivered_datagrams: core.delivered_datagrams,
             delivered_bytes: core.delivered_bytes,
+            largest_datagram_bytes: core.largest_datagram_bytes as u64,
         });
-        output(outgoing, "outgoing")?.write(sent);
-        output(incoming, "incoming")?.write(received);
-        Ok(())
+        write_tagged(sent, outgoing, size)?;
+        write_tagged(received, incoming, size)
     })
 }

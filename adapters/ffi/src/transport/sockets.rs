@@ -54,7 +54,7 @@ pub struct NcSocketConfig {
     pub public_address: *const c_char,
 }
 
-tagged_structs!(NcSocketConfig;);
+tagged_structs!(NcSocketConfig..=public_address;);
 
 /// Applies a setting unless it is 0.
 fn set<C>(config: C, setting: u32, apply: fn(C, usize) -> C) -> C {

@@ -24,7 +24,7 @@ static void simulate(const NcStep *step, uint64_t *lift) {
 static void serve(Rig *rig, uint32_t tick) {
     NcStep step;
     uint64_t lift = 0;
-    OK(nc_input_step(rig->server, &step));
+    OK(nc_input_step(rig->server, &step, sizeof step));
     EXPECT(step.tick == tick);
     simulate(&step, &lift);
     OK(nc_input_send(rig->server));
@@ -34,8 +34,8 @@ static void serve(Rig *rig, uint32_t tick) {
 static void predict(Rig *rig) {
     NcStep step;
     uint64_t lift = 0;
-    for (OK(nc_prediction_next_step(rig->client, &step)); step.is_due;
-         OK(nc_prediction_next_step(rig->client, &step))) {
+    for (OK(nc_prediction_next_step(rig->client, &step, sizeof step)); step.is_due;
+         OK(nc_prediction_next_step(rig->client, &step, sizeof step))) {
         simulate(&step, &lift);
     }
     OK(nc_display_update(rig->client));

@@ -36,6 +36,7 @@ static void a_bad_field_is_refused(void) {
     is_refused((NcField){.kind = NC_TYPE_LIST}, "needs one part");
     is_refused((NcField){.kind = NC_TYPE_ENUM}, "no variant");
     is_refused((NcField){.kind = NC_TYPE_STRUCT, .array_length = UINT32_MAX}, "need a `size`");
+    is_refused((NcField){.kind = NC_TYPE_U8, .reserved = {0, 1}}, "must be zero");
     is_refused(endless[0], "nested too deeply");
 }
 
@@ -53,8 +54,11 @@ static void a_bad_type_is_refused(void) {
     type.struct_size = sizeof type + 8;
     FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT,
           "size of `NcMessageType`");
-    // An older caller's struct ends before the bad setting, which so keeps its default.
-    type.struct_size = offsetof(NcMessageType, size);
+    // The size of a pointer, given by mistake, would lose every setting.
+    type.delivery = NC_DELIVERY_UNRELIABLE, type.struct_size = sizeof &type;
+    FAILS(nc_protocol_add_message(protocol, &type), NC_STATUS_INVALID_ARGUMENT,
+          "size of `NcMessageType`");
+    type.struct_size = sizeof type;
     OK(nc_protocol_add_message(protocol, &type));
     OK(nc_protocol_destroy(protocol));
 }

@@ -46,12 +46,12 @@ static void work(NcService *worker) {
             if (events[index].kind == NC_MESH_EVENT_KIND_GREET) greet(worker, events[index].client);
         }
     } while (count > 0);
-    for (OK(nc_world_poll(worker, &request)); request.kind == NC_WORLD_EVENT_KIND_CALL;
-         OK(nc_world_poll(worker, &request))) {
+    for (OK(nc_world_poll(worker, &request, sizeof request)); request.kind == NC_WORLD_EVENT_KIND_CALL;
+         OK(nc_world_poll(worker, &request, sizeof request))) {
         calls++;
         OK(nc_worker_send(worker, 0, NOTE, request.value, request.size));
     }
-    OK(nc_input_step(worker, &step));
+    OK(nc_input_step(worker, &step, sizeof step));
     simulate(&step);
     OK(nc_world_send(worker));
 }
@@ -75,8 +75,8 @@ static void play(Rig *rig) {
         OK(nc_flush(workers[index], rig->now_ns));
     }
     OK(nc_prediction_set_input(rig->client, NC_COMPONENT_WALK_INPUT, &controls, sizeof controls));
-    for (OK(nc_prediction_next_step(rig->client, &step)); step.is_due;
-         OK(nc_prediction_next_step(rig->client, &step))) {
+    for (OK(nc_prediction_next_step(rig->client, &step, sizeof step)); step.is_due;
+         OK(nc_prediction_next_step(rig->client, &step, sizeof step))) {
         simulate(&step);
     }
     OK(nc_display_update(rig->client));

@@ -38,7 +38,7 @@ static void a_client_resumes_and_is_sent_on_by_a_draining_server(void) {
     OK(nc_query_create(asker, &query));
     RUN_UNTIL(&rig, nc_query_poll(query, rig.now_ns, &status, sizeof status) == NC_STATUS_OK &&
                         status.has_answered);
-    EXPECT(status.players == 1 && !status.is_admitting && status.data_bytes == 4);
+    EXPECT(status.clients == 1 && !status.is_admitting && status.data_bytes == 4);
     EXPECT(memcmp(status.data, "dock", 4) == 0);
     OK(nc_service_info(rig.server, &info, sizeof info));
     EXPECT(info.state == NC_STATE_SERVING && !info.is_admitting);
@@ -72,6 +72,7 @@ static void a_capture_plays_back_with_pause_and_seek(void) {
     rig_connect(&live);
     live.on_tick = count_ticks;
     rig_run(&live, 300);
+    FAILS(nc_capture_dump(live.client, &bytes, &count), NC_STATUS_INVALID_STATE, "rolling");
     OK(nc_capture_stop(live.client, &bytes, &count));
     FAILS(nc_replay_start(later.client, bytes + 1, count - 1, 0), NC_STATUS_MALFORMED, "");
     OK(nc_replay_start(later.client, bytes, count, 0));

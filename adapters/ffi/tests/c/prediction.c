@@ -38,7 +38,7 @@ static void simulate(const NcStep *step) {
 
 static void serve(Rig *rig, uint32_t tick) {
     NcStep step;
-    OK(nc_input_step(rig->server, &step));
+    OK(nc_input_step(rig->server, &step, sizeof step));
     EXPECT(step.tick == tick && step.is_server && !step.is_replay);
     simulate(&step);
     OK(nc_input_send(rig->server));
@@ -51,8 +51,8 @@ static void predict(Rig *rig) {
     NcPredictionEvent events[16];
     size_t count;
     OK(nc_prediction_set_input(rig->client, NC_COMPONENT_WALK_INPUT, &controls, sizeof controls));
-    for (OK(nc_prediction_next_step(rig->client, &step)); step.is_due;
-         OK(nc_prediction_next_step(rig->client, &step))) {
+    for (OK(nc_prediction_next_step(rig->client, &step, sizeof step)); step.is_due;
+         OK(nc_prediction_next_step(rig->client, &step, sizeof step))) {
         simulate(&step);
     }
     OK(nc_display_update(rig->client));

@@ -113,7 +113,7 @@ static void arrays_of_entities_reach_the_display(void) {
                         shown[NC_DISPLAY_EVENT_KIND_PARENT_CHANGED]);
     NcEntityInfo infos[3];
     OK(nc_display_describe(rig.client, cars, 3, infos));
-    EXPECT(infos[0].is_own && infos[0].prefab == CAR && infos[1].entity == 0 &&
+    EXPECT(infos[0].is_owner && infos[0].prefab == CAR && infos[1].entity == 0 &&
            infos[2].parent == cars[0]);
     OK(nc_world_despawn(rig.server, cars, 1));
     RUN_UNTIL(&rig, shown_count(&rig) == 1);
@@ -130,7 +130,7 @@ static void arrays_of_entities_reach_the_display(void) {
 
 static NcWorldEvent next_request(Rig *rig) {
     NcWorldEvent event;
-    RUN_UNTIL(rig, nc_world_poll(rig->server, &event) == NC_STATUS_OK &&
+    RUN_UNTIL(rig, nc_world_poll(rig->server, &event, sizeof event) == NC_STATUS_OK &&
                        event.kind != NC_WORLD_EVENT_KIND_NONE);
     return event;
 }

@@ -70,8 +70,8 @@ void rig_connect(Rig *rig) {
 static void read_events(Rig *rig, int side, NcService *service) {
     NcEvent event;
     OK(nc_receive(service, rig->now_ns));
-    for (OK(nc_poll(service, &event)); event.kind != NC_EVENT_KIND_NONE;
-         OK(nc_poll(service, &event))) {
+    for (OK(nc_poll(service, &event, sizeof event)); event.kind != NC_EVENT_KIND_NONE;
+         OK(nc_poll(service, &event, sizeof event))) {
         rig->seen[side][event.kind]++;
         if (event.kind == NC_EVENT_KIND_MESSAGE && event.message == NOTE) {
             rig->note[side] = *(const Note *)event.value;
@@ -80,7 +80,7 @@ static void read_events(Rig *rig, int side, NcService *service) {
             rig->on_message(rig, side, &event);
         } else if (event.reason != NC_REASON_NONE) {
             rig->reason[side] = event.reason;
-            snprintf(rig->words[side], sizeof rig->words[side], "%s", event.words);
+            snprintf(rig->words[side], sizeof rig->words[side], "%s", event.text);
         } else if (event.peer != NC_SERVER) {
             rig->client_id = event.peer;
         }

@@ -157,12 +157,12 @@ void test_rust_peer(void) {
         nanosleep(&(struct timespec){.tv_nsec = FRAME_NS}, NULL);
         OK(nc_receive(client, nc_now_ns()));
         do {
-            OK(nc_poll(client, &event));
+            OK(nc_poll(client, &event, sizeof event));
             if (event.kind == NC_EVENT_KIND_MESSAGE) take(client, &event), messages++;
         } while (event.kind != NC_EVENT_KIND_NONE && event.reason == NC_REASON_NONE);
         OK(nc_display_update(client));
     }
-    expect(strcmp(event.words, "all is as it was sent") == 0, event.text, __FILE__, __LINE__);
+    expect(strcmp(event.text, "all is as it was sent") == 0, event.description, __FILE__, __LINE__);
     EXPECT(stats.invalid_messages == 1);
     OK(nc_service_destroy(client));
     OK(nc_transport_destroy(transport));

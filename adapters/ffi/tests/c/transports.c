@@ -51,8 +51,9 @@ static void a_simulated_link_can_be_steered_while_it_runs(void) {
     NcLinkCounters outgoing, incoming;
     OK(nc_transport_set_conditions(rig.transports[CLIENT], &dead, &link));
     RUN_UNTIL(&rig, rig.reason[SERVER] == NC_REASON_TIMED_OUT);
-    OK(nc_transport_counters(rig.transports[CLIENT], &outgoing, &incoming));
-    EXPECT(outgoing.lost > 0 && incoming.lost == 0 && incoming.delivered > 0);
+    OK(nc_transport_counters(rig.transports[CLIENT], &outgoing, &incoming, sizeof outgoing));
+    EXPECT(outgoing.lost_datagrams > 0 && outgoing.lost_bytes > outgoing.lost_datagrams);
+    EXPECT(incoming.lost_datagrams == 0 && incoming.delivered_datagrams > 0);
     rig_destroy(&rig);
 }
 

@@ -80,7 +80,9 @@ impl Host {
         unsafe {
             let mut event: NcEvent = zeroed();
             ok(nc_receive(service, self.now_ns));
-            while nc_poll(service, &mut event) == NcStatus::Ok && event.kind != NcEventKind::None {
+            while nc_poll(service, &mut event, size_of::<NcEvent>()) == NcStatus::Ok
+                && event.kind != NcEventKind::None
+            {
                 messages += usize::from(event.kind == NcEventKind::Message);
             }
             while nc_next_tick(service, &mut has_begun, &mut tick) == NcStatus::Ok && has_begun != 0

@@ -15,8 +15,7 @@ use crate::{NOW, eventually, expect, server_with};
 pub(crate) fn vector(name: &str) -> Vec<u8> {
     let vectors = include_str!("../../../../protocol/vectors/laminar.json");
     let mut strings = vectors.split('"').skip_while(|text| *text != name);
-    let digits = strings.nth(2).unwrap().as_bytes().chunks(2);
-    digits.map(|pair| u8::from_str_radix(str::from_utf8(pair).unwrap(), 16).unwrap()).collect()
+    hex::decode(strings.nth(2).unwrap()).unwrap()
 }
 
 #[test]

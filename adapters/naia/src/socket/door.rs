@@ -165,7 +165,7 @@ impl Door {
         if self.farewells.contains_key(&from) {
             return;
         }
-        if self.sessions.len() >= self.config.max_clients {
+        if self.sessions.len() >= self.config.max_peers {
             return frame::send(&self.socket, from, id, Body::Refuse);
         }
         let (last_heard, standing) = (Instant::now(), Standing::Asking);

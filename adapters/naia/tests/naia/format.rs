@@ -22,8 +22,7 @@ pub(crate) fn vector(name: &str) -> Vec<u8> {
     let (_, rest) = include_str!("../../../../protocol/vectors/naia.json")
         .split_once(&format!("\"{name}\": \""))
         .unwrap();
-    let bytes = (0..rest.find('"').unwrap()).step_by(2);
-    bytes.map(|at| u8::from_str_radix(&rest[at..at + 2], 16).unwrap()).collect()
+    hex::decode(rest.split_once('"').unwrap().0).unwrap()
 }
 
 /// A server behind a socket that passes frames on, so that its clients all have one address.

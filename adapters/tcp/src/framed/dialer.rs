@@ -1,13 +1,13 @@
 //! Tries a server's addresses in turn, without waiting for any.
 
 use std::io::{self, ErrorKind};
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token};
 use netcore::Instant;
-use netcore_socket::{SocketError, check_route};
+use netcore_socket::{SocketError, check_route, reachable};
 use socket2::Socket;
 
 use super::socket;
@@ -78,13 +78,8 @@ struct Attempt {
 }
 
 impl Attempt {
-    fn begin(mut address: SocketAddr, bound: Option<Socket>) -> io::Result<Self> {
-        // A server that listens on every address reports one of these, which here means this machine.
-        match address.ip() {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),
-            _ => {}
-        }
+    fn begin(address: SocketAddr, bound: Option<Socket>) -> io::Result<Self> {
+        let address = reachable(address);
         let (has_begun, mut stream) = match bound {
             Some(bound) => (socket::connect(&bound, address)?, TcpStream::from_std(bound.into())),
             None => (true, TcpStream::connect(address)?),

@@ -76,10 +76,7 @@ pub(crate) fn read_to_end(
 pub(crate) fn vectors(section: &str) -> Vec<(Vec<u8>, Vec<Vec<u8>>, bool)> {
     let text = include_str!("../../../../protocol/vectors/streams.json");
     let file: serde_json::Value = serde_json::from_str(text).unwrap();
-    let bytes = |hex: &serde_json::Value| -> Vec<u8> {
-        let hex = hex.as_str().unwrap();
-        (0..hex.len() / 2).map(|at| u8::from_str_radix(&hex[2 * at..][..2], 16).unwrap()).collect()
-    };
+    let bytes = |digits: &serde_json::Value| hex::decode(digits.as_str().unwrap()).unwrap();
     let cases = [("valid", false), ("invalid", true)].into_iter().flat_map(|(kind, is_refused)| {
         file[section][kind].as_array().unwrap().iter().map(move |case| {
             let datagrams = case["datagrams"].as_array().unwrap().iter().map(bytes).collect();

@@ -74,7 +74,7 @@ impl Fields {
             model: 0,
             position: self.vector("position"),
             velocity: self.vector("velocity"),
-            yaw: self.angle("yaw"),
+            yaw: self.angle("yawDegrees"),
             yaw_rate_degrees_s: self.or_zero("yawDegreesPerSecond"),
         }
     }
@@ -86,7 +86,7 @@ fn to_object(chassis: &Chassis) -> JsValue {
         model: chassis.model,
         position: js::array(&chassis.position),
         velocity: js::array(&chassis.velocity),
-        yaw: chassis.yaw.to_degrees(),
+        yawDegrees: chassis.yaw.to_degrees(),
         yawDegreesPerSecond: chassis.yaw_rate_degrees_s,
     }
 }

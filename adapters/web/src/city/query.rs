@@ -113,7 +113,7 @@ impl Session {
         Ok(match self.game.city()?.correction(VehicleId(vehicle), pose_of(parts)?) {
             None | Some(Correction::None) => JsValue::UNDEFINED,
             Some(Correction::Soft { velocity, yaw_rate_degrees_s }) => object! {
-                kind: "pull",
+                kind: "soft",
                 velocity: js::array(&velocity),
                 yawDegreesPerSecond: yaw_rate_degrees_s,
             },

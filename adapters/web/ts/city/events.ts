@@ -1,13 +1,15 @@
 import type { ValueOf } from "../wire/description.js";
 import type { PedestrianRagdoll } from "./payloads.js";
 
-interface Seating {
+/** A player, and the seat that it takes or leaves. */
+export interface Seating {
   player: number;
   vehicle: number;
   seat: number;
 }
 
-interface Refusal {
+/** Why the server would not let this client's player in or out. */
+export interface Refusal {
   vehicle: number;
   /** One of `RefusalReason`, or from 128 on the game's own. */
   reason: number;

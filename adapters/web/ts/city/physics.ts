@@ -12,8 +12,8 @@ export interface Chassis {
   position: Vector3;
   /** In metres a second. */
   velocity: Vector3;
-  /** In degrees, clockwise from north. */
-  yaw: number;
+  /** Clockwise from north. */
+  yawDegrees: number;
   yawDegreesPerSecond: number;
 }
 

@@ -77,4 +77,4 @@ export interface Player extends Figure {
 
 /** What to do about a body under the page's own physics: move it at these rates too, or put it here. */
 export type Correction =
-  { kind: "pull"; velocity: Vector3; yawDegreesPerSecond: number } | { kind: "teleport"; pose: Pose };
+  { kind: "soft"; velocity: Vector3; yawDegreesPerSecond: number } | { kind: "teleport"; pose: Pose };

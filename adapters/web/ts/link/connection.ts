@@ -107,7 +107,7 @@ export class Connection {
     this.stepSoon();
     return new Promise((resolve, reject) => {
       const fail = (): void => {
-        reject(new DisconnectReason("unreachable", "the server did not answer"));
+        reject(new DisconnectReason("no-answer", "the server did not answer"));
       };
       this.#attempt = { succeed: resolve, fail };
       AbortSignal.any([signal, AbortSignal.timeout(this.#options.timeoutMs ?? DEFAULT_TIMEOUT_MS)]).onabort = fail;

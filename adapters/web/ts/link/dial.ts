@@ -34,7 +34,7 @@ export async function dial(options: ConnectOptions, cancel: AbortSignal, join: J
       failures.push(`${name}: ${error instanceof Error ? error.message : String(error)}`);
     }
   }
-  throw new DisconnectReason("unreachable", `could not connect (${failures.join("; ")})`);
+  throw new DisconnectReason("no-answer", `could not connect (${failures.join("; ")})`);
 }
 
 /** Runs `connect` up to `attempts` times, while it is the network that fails it. */

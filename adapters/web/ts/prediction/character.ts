@@ -40,15 +40,15 @@ export const WalkInput = defineLibraryComponent({
 });
 export type WalkInput = ValueOf<typeof WalkInput>;
 
-/** The server's `Gait`, in metres and seconds. What is not named has the same default as there. */
+/** The server's `Gait`. What is not named has the same default as there. */
 export interface Gait {
-  readonly speed?: number;
-  readonly acceleration?: number;
-  readonly airAcceleration?: number;
+  readonly speedMetresPerSecond?: number;
+  readonly accelerationMetresPerSecondSquared?: number;
+  readonly airAccelerationMetresPerSecondSquared?: number;
   readonly facesCamera?: boolean;
   readonly turnDegreesPerSecond?: number;
-  readonly jumpSpeed?: number;
-  readonly gravity?: number;
+  readonly jumpSpeedMetresPerSecond?: number;
+  readonly gravityMetresPerSecondSquared?: number;
 }
 
 /** The game's collision query: it moves the feet as far as walls and ground allow. */

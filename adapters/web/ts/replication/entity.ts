@@ -63,7 +63,7 @@ export class Entity {
   }
 
   /** Whether this client owns it. */
-  get isOwned(): boolean {
+  get isOwner(): boolean {
     return this.#context.session.isOwner(this.id);
   }
 

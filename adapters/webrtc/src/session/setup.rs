@@ -79,7 +79,7 @@ impl Identity {
             .random()
             .fill(&mut random)
             .map_err(|error| Error::Other(error.to_string()))?;
-        let mut user: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
+        let mut user = hex::encode(random);
         let password = user.split_off(16);
         Ok(Sdp { mid: mid.into(), user, password, fingerprint: self.fingerprint.clone(), server })
     }

@@ -37,7 +37,7 @@ pub(crate) struct ReplayOptions {
     #[arg(long, value_name = "X", default_value_t = 1.0, value_parser = positive)]
     speed: f64,
     /// Begin this far into the capture
-    #[arg(long, value_name = "S", default_value = "0", value_parser = seconds)]
+    #[arg(long = "from-s", value_name = "S", default_value = "0", value_parser = seconds)]
     from: Duration,
     /// Write each tick as it is shown, as a CTR1 trace; `-` is standard output
     #[arg(long, value_name = "FILE")]

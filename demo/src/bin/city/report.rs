@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use serde_json::Value;
+
 use crate::Result;
 
 #[derive(Debug, Default)]
@@ -12,11 +14,11 @@ pub(crate) struct Report {
 #[derive(Debug)]
 enum Line {
     Section(&'static str),
-    /// The value is `None` if there was nothing to measure.
+    /// The value is null if there was nothing to measure.
     Figure {
         key: String,
         label: String,
-        value: Option<String>,
+        value: Value,
         unit: &'static str,
     },
 }
@@ -28,16 +30,16 @@ impl Report {
     }
 
     pub(crate) fn count(&mut self, key: &str, label: &str, count: u64) -> &mut Self {
-        self.push(key, label, Some(count.to_string()), "")
+        self.push(key, label, count.into(), "")
     }
 
     pub(crate) fn flag(&mut self, key: &str, label: &str, flag: bool) -> &mut Self {
-        self.push(key, label, Some(flag.to_string()), "")
+        self.push(key, label, flag.into(), "")
     }
 
-    /// The bytes may be a stranger's. Once they are printable ASCII, Rust quotes them as JSON does.
+    /// The bytes may be a stranger's, so only printable ASCII reaches the terminal.
     pub(crate) fn text(&mut self, key: &str, label: &str, bytes: &[u8]) -> &mut Self {
-        self.push(key, label, Some(format!("{:?}", bytes.escape_ascii().to_string())), "")
+        self.push(key, label, bytes.escape_ascii().to_string().into(), "")
     }
 
     pub(crate) fn figure(
@@ -47,21 +49,14 @@ impl Report {
         value: Option<f64>,
         unit: &'static str,
     ) -> &mut Self {
-        let value = value.filter(|value| value.is_finite()).map(|value| format!("{value:.2}"));
-        self.push(key, label, value, unit)
+        self.push(key, label, value.map(|value| (value * 100.0).round() / 100.0).into(), unit)
     }
 
     pub(crate) fn print(&self, json: bool, out: impl Write) -> Result {
         say(out, &if json { self.json() } else { self.table() })
     }
 
-    fn push(
-        &mut self,
-        key: &str,
-        label: &str,
-        value: Option<String>,
-        unit: &'static str,
-    ) -> &mut Self {
+    fn push(&mut self, key: &str, label: &str, value: Value, unit: &'static str) -> &mut Self {
         self.lines.push(Line::Figure { key: key.to_owned(), label: label.to_owned(), value, unit });
         self
     }
@@ -69,19 +64,21 @@ impl Report {
     fn json(&self) -> String {
         let members = self.lines.iter().filter_map(|line| match line {
             Line::Section(_) => None,
-            Line::Figure { key, value, .. } => {
-                Some(format!("\"{key}\":{}", value.as_deref().unwrap_or("null")))
-            }
+            Line::Figure { key, value, .. } => Some((key, value.clone())),
         });
-        format!("{{{}}}", members.collect::<Vec<_>>().join(","))
+        Value::from_iter(members).to_string()
     }
 
     fn table(&self) -> String {
         let rows = self.lines.iter().map(|line| match line {
             Line::Section(title) => format!("\n{title}"),
             Line::Figure { label, value, unit, .. } => {
-                let row = format!("  {label:<34}{:>10} {unit}", value.as_deref().unwrap_or("-"));
-                row.trim_end().to_owned()
+                let shown = match value.as_f64() {
+                    Some(figure) if value.is_f64() => format!("{figure:.2}"),
+                    _ if value.is_null() => "-".to_owned(),
+                    _ => value.to_string(),
+                };
+                format!("  {label:<34}{shown:>10} {unit}").trim_end().to_owned()
             }
         });
         rows.collect::<Vec<_>>().join("\n")

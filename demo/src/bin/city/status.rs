@@ -38,8 +38,8 @@ pub(crate) fn run(StatusOptions { address, transport, json }: &StatusOptions) ->
     let mut report = Report::default();
     report
         .section("Status")
-        .count("players", "players, bots included", status.players.into())
-        .count("max_players", "places", status.max_players.into())
+        .count("clients", "clients, bots included", status.clients.into())
+        .count("max_clients", "places", status.max_clients.into())
         .flag("is_admitting", "admits newcomers", status.is_admitting)
         .count("version", "the game's version", status.version.into())
         .text("data", "the game's own bytes", &status.data)

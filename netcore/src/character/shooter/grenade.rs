@@ -57,11 +57,19 @@ impl Ballistics {
 
 /// What the game's cast meets.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Surface {
     /// From the start of the cast.
     pub distance_m: f32,
     /// Out of the surface, of length 1.
     pub normal: [f32; 3],
+}
+
+impl Surface {
+    /// A surface this far along the cast.
+    pub const fn new(distance_m: f32, normal: [f32; 3]) -> Self {
+        Self { distance_m, normal }
+    }
 }
 
 /// A grenade that has gone off.

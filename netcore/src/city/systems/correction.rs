@@ -1,7 +1,7 @@
 //! Keeps a vehicle that the client's own physics moves near to where the server has it.
 
 use super::geometry::{are_within, difference};
-use crate::character::vector::signed_degrees;
+use crate::replication::pose::turn_degrees;
 use crate::replication::{Axis, Pose};
 
 /// What to do about a body under local physics.
@@ -52,7 +52,7 @@ impl CorrectionLimits {
     /// The correction for a body at `local` that should be at `target`. One that is not finite is teleported.
     pub fn correct(&self, local: Pose, target: Pose) -> Correction {
         let turn = target.rotation.after(local.rotation.inverse(), Axis::Y);
-        let turn_degrees = signed_degrees(turn.to_yaw_degrees(Axis::Y));
+        let turn_degrees = turn_degrees(0.0, turn.to_yaw_degrees(Axis::Y));
         let is_within = |metres, degrees| {
             are_within(local.position, target.position, metres) && turn_degrees.abs() <= degrees
         };

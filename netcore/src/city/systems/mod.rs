@@ -1,6 +1,6 @@
 //! The whole multiplayer city, over replication and prediction.
 //!
-//! It uses only the crate's public API. `docs/city.md` is its manual.
+//! Beside some vector arithmetic, it uses only the crate's public API. `docs/city.md` is its manual.
 
 mod audio;
 mod caster;

@@ -22,7 +22,7 @@ impl Worker {
     }
 
     /// The prediction server and the world that its calls take, to set who controls what.
-    pub fn prediction(&mut self) -> (&mut PredictionServer, &mut ReplicationServer) {
+    pub fn prediction_mut(&mut self) -> (&mut PredictionServer, &mut ReplicationServer) {
         (&mut self.prediction, &mut self.mirror.world)
     }
 

@@ -56,7 +56,7 @@ impl PredictionConfig {
 }
 
 /// How a client's prediction is doing. Counts run from its start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct PredictionStats {
     /// How far the input runs ahead of the server's clock.

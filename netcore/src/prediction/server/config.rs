@@ -3,7 +3,7 @@ use std::time::Duration;
 use crate::replication::ReplicationError;
 
 /// How a server takes input. Start from [`default`](Self::default) and set fields.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct InputConfig {
     /// How far from the current tick an input may be stamped, from 2 to 1,024. Default: 64.

@@ -28,7 +28,7 @@ impl Follower {
         baseline: Option<&[u8]>,
     ) -> Result<Self, DecodeError> {
         let config = DisplayConfig { max_entities: usize::MAX, ..DisplayConfig::default() };
-        let mut client = ReplicationClient::new(registry, config);
+        let mut client = ReplicationClient::unchecked(registry, config);
         client.shared_places = registry.shared_places(lacking);
         baseline.map_or(Ok(()), |bytes| client.restore(bytes))?;
         Ok(Self(client))

@@ -3,6 +3,7 @@
 #[cfg(feature = "capture")]
 mod baseline;
 mod clock;
+mod config;
 mod display;
 mod event;
 #[cfg(feature = "capture")]
@@ -24,6 +25,7 @@ use std::fmt;
 use std::time::Duration;
 
 use clock::DisplayClock;
+pub use config::DisplayConfig;
 pub use event::ClientEvent;
 use event::PendingEvents;
 use store::Store;
@@ -31,38 +33,14 @@ use timeline::Timeline;
 #[cfg(feature = "capture")]
 pub(crate) use {follower::Follower, latecomer::Latecomer, usage::Usage};
 
-use super::Registry;
 use super::column::Draft;
 use super::stream::messages::{EntityNotice, EntityStream, LargeRecord};
 use super::stream::{Course, Status};
+use super::{Registry, ReplicationError};
 use crate::service::{ClientId, Event, Module, ModuleContext, Network, Protocol, ProtocolError};
 
-/// How a client shows what it gets. Start from [`default`](Self::default) and set fields.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DisplayConfig {
-    /// How long after it usually arrives a tick is shown; longer while jitter calls for it.
-    ///
-    /// With about a round trip and a tick, even what is lost comes again in time. Default: 100 ms.
-    pub buffer: Duration,
-    /// How far past the newest tick entities move on when the stream stops. Default: 250 ms.
-    pub max_extrapolation: Duration,
-    /// The most entities to hold. A client that is sent more leaves. Default: 262,144.
-    pub max_entities: usize,
-}
-
-impl Default for DisplayConfig {
-    fn default() -> Self {
-        Self {
-            buffer: Duration::from_millis(100),
-            max_extrapolation: Duration::from_millis(250),
-            max_entities: 1 << 18,
-        }
-    }
-}
-
 /// How a client's stream is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct DisplayStats {
     /// How far the display runs behind the server.
@@ -116,7 +94,15 @@ pub struct ReplicationClient {
 
 impl ReplicationClient {
     /// A client without entities.
-    pub fn new(registry: &Registry, config: DisplayConfig) -> Self {
+    ///
+    /// # Errors
+    /// [`Invalid`](ReplicationError::Invalid), if a setting is out of its range.
+    pub fn new(registry: &Registry, config: DisplayConfig) -> Result<Self, ReplicationError> {
+        config.check()?;
+        Ok(Self::unchecked(registry, config))
+    }
+
+    fn unchecked(registry: &Registry, config: DisplayConfig) -> Self {
         Self {
             config,
             store: Store::new(registry.clone()),

@@ -54,7 +54,7 @@ impl FieldWriter<'_> {
 }
 
 /// Tells which entities exist, so that no reference dangles.
-pub(crate) trait Census {
+pub(crate) trait Census: Sync {
     fn exists(&self, entity: EntityId) -> bool;
 }
 

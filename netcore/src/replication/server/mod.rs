@@ -8,6 +8,7 @@ mod config;
 mod entities;
 mod entries;
 mod explanation;
+mod family;
 mod grid;
 mod interest;
 mod ledger;
@@ -33,8 +34,8 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 pub use config::ReplicationConfig;
-pub(crate) use entities::MAX_ANCESTORS;
 pub use explanation::{Explanation, SightReason};
+pub(crate) use family::MAX_ANCESTORS;
 pub use interest::{Candidate, Visibility};
 #[cfg(feature = "mesh")]
 pub(crate) use motion::Source;

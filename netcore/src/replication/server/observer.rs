@@ -17,7 +17,7 @@ use crate::service::{ClientId, Key, Line, Message, SendError};
 const MAX_SILENT_TICKS: i64 = 1 << 14;
 
 /// How one client's stream is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct StreamStats {
     /// The entities that it should have.

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::Network;
+use super::{Network, running};
 use crate::connection::DisconnectReason;
 use crate::service::config::check_transport;
 use crate::service::control::Control;
@@ -12,7 +12,7 @@ use crate::transport::Transport;
 
 /// Running a server among others.
 impl Network {
-    /// Sets what a [`StatusQuery`](crate::service::StatusQuery) is told beside the players and the
+    /// Sets what a [`StatusQuery`](crate::service::StatusQuery) is told beside the clients and the
     /// version: up to 320 bytes, which anyone can read.
     pub fn set_status_data(&mut self, data: &[u8]) -> Result<(), ServiceError> {
         let server = self.running_server()?;
@@ -69,7 +69,7 @@ impl Network {
     }
 
     fn running_server(&mut self) -> Result<&mut Server, ServiceError> {
-        self.server.as_mut().filter(|server| !server.stopping).ok_or(ServiceError::NoServer)
+        running(&mut self.server).ok_or(ServiceError::NoServer)
     }
 }
 

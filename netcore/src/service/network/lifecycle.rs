@@ -1,4 +1,4 @@
-use super::Network;
+use super::{Network, running};
 use crate::connection::{DisconnectReason, MAX_DATAGRAM_BYTES};
 use crate::service::client::Client;
 use crate::service::config::check_transport;
@@ -63,8 +63,7 @@ impl Network {
     /// Lets a running server accept clients on one more transport.
     pub fn add_transport(&mut self, transport: impl Transport) -> Result<(), ServiceError> {
         check_transport(transport.description())?;
-        let server =
-            self.server.as_mut().filter(|server| !server.stopping).ok_or(ServiceError::NoServer)?;
+        let server = running(&mut self.server).ok_or(ServiceError::NoServer)?;
         server.add_transport(Box::new(transport), false, &mut self.shared);
         Ok(())
     }
@@ -128,7 +127,7 @@ impl Network {
     ///
     /// A server that falls more than half a second behind does not catch up: its timeline slips.
     pub fn next_tick(&mut self) -> Option<Tick> {
-        self.server.as_mut().filter(|server| !server.stopping)?.schedule.next(self.shared.now)
+        running(&mut self.server)?.schedule.next(self.shared.now)
     }
 
     /// Begins the next tick now, for an engine that has its own fixed step at the tick rate.

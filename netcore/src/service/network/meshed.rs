@@ -1,6 +1,6 @@
 //! What a mesh needs of a service, whose ticks and client ids are not its own affair there.
 
-use super::Network;
+use super::{Network, running};
 use crate::service::{MessageId, MessageType, Protocol};
 use crate::time::{Instant, Tick, TickRate, TickSchedule};
 
@@ -18,7 +18,7 @@ impl Protocol {
 impl Network {
     /// Begins a tick of the mesh's clock. Returns whether a server is running.
     pub(crate) fn begin_tick(&mut self, rate: TickRate, tick: Tick, began: Instant) -> bool {
-        let Some(server) = self.server.as_mut().filter(|server| !server.stopping) else {
+        let Some(server) = running(&mut self.server) else {
             return false;
         };
         (server.config.tick_rate, server.schedule) = (rate, TickSchedule::at(rate, tick, began));

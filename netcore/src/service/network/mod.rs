@@ -32,7 +32,7 @@ use super::client::Client;
 use super::endpoint::Endpoint;
 use super::server::Server;
 use super::shared::{Intake, Shared};
-use super::{Event, Mode, Party, Protocol};
+use super::{Event, Incoming, Mode, Party, Protocol};
 use crate::connection::{DisconnectReason, Seed};
 use crate::time::Instant;
 
@@ -109,8 +109,15 @@ impl Network {
     }
 
     #[inline]
-    pub(super) fn next_event<'a>(&mut self, bytes: &'a [u8]) -> Option<Event<'a>> {
-        let event = self.shared.inbox.pop(&self.shared.protocol, bytes)?;
+    pub(super) fn next_message<'a>(&mut self, bytes: &'a [u8]) -> Option<Incoming<'a>> {
+        let message = self.shared.inbox.pop_message(&self.shared.protocol, bytes)?;
+        #[cfg(feature = "capture")]
+        self.tell_witness(|witness, network| witness.event(network, &Event::Message(message)));
+        Some(message)
+    }
+
+    pub(super) fn next_event(&mut self) -> Option<Event<'static>> {
+        let event = self.shared.inbox.pop_event()?;
         if let Event::ClientConnected(id) = event
             && let Some(guest) = self.server.as_mut().and_then(|server| server.guests.get_mut(id))
         {
@@ -177,4 +184,9 @@ impl fmt::Debug for Network {
         let mut fields = formatter.debug_struct("Network");
         fields.field("mode", &self.mode()).field("state", &self.state()).finish_non_exhaustive()
     }
+}
+
+/// The server, unless there is none or it is stopping.
+fn running(server: &mut Option<Server>) -> Option<&mut Server> {
+    server.as_mut().filter(|server| !server.stopping)
 }

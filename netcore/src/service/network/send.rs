@@ -1,4 +1,4 @@
-use super::{Encoder, Network};
+use super::{Encoder, Network, running};
 use crate::connection::Channel;
 use crate::service::endpoint::Outgoing;
 use crate::service::{
@@ -76,8 +76,7 @@ impl Network {
             Recipient::AllClients => None,
             Recipient::AllClientsExcept(id) => Some(id),
         };
-        let server =
-            server.as_mut().filter(|server| !server.stopping).ok_or(SendError::NoServer)?;
+        let server = running(server).ok_or(SendError::NoServer)?;
         let outgoing = draft.encode(encoder, server.max_message_bytes(channel))?;
         server.broadcast(except, &outgoing, shared);
         Ok(())

@@ -19,7 +19,7 @@ use crate::wire::DecodeError;
 impl Server {
     pub(in crate::service) fn receive(&mut self, shared: &mut Shared, intake: &mut Intake) {
         self.schedule.start(shared.now);
-        self.noticeboard.players = None;
+        self.noticeboard.clients = None;
         // Nobody is timed out for datagrams that we did not read.
         if shared.can_read(intake) {
             (0..self.doors.len()).for_each(|door| self.read_door(door, shared, intake));

@@ -16,7 +16,7 @@ const BUCKETS: usize = 1024;
 pub(in crate::service) struct Noticeboard {
     pub(in crate::service) data: Vec<u8>,
     /// Counted at most once in a `receive`, however many ask.
-    pub(super) players: Option<usize>,
+    pub(super) clients: Option<usize>,
     overall: Pace,
     by_origin: Box<[Pace]>,
     answer: Vec<u8>,
@@ -39,7 +39,7 @@ impl Default for Noticeboard {
     fn default() -> Self {
         Self {
             data: Vec::new(),
-            players: None,
+            clients: None,
             overall: Pace::default(),
             by_origin: vec![Pace::default(); BUCKETS].into(),
             answer: Vec::with_capacity(QUERY_BYTES),
@@ -63,8 +63,8 @@ impl Server {
 
         let count = || self.guests.iter().filter(|guest| guest.holds_a_place()).count();
         let report = Report {
-            players: *board.players.get_or_insert_with(count),
-            max_players: self.config.max_clients,
+            clients: *board.clients.get_or_insert_with(count),
+            max_clients: self.config.max_clients,
             version: shared.protocol.version(),
             is_admitting,
             data: &board.data,

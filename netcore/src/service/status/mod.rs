@@ -4,7 +4,7 @@ mod query;
 
 use std::time::Duration;
 
-pub use query::StatusQuery;
+pub use query::{StatusError, StatusQuery};
 
 use crate::connection::{MAGIC, MIN_DATAGRAM_BYTES, STATUS, STATUS_QUERY, WIRE_VERSION, parse};
 use crate::wire::DecodeError;
@@ -19,13 +19,13 @@ pub(super) const QUERY_BYTES: usize = MIN_DATAGRAM_BYTES;
 #[non_exhaustive]
 pub struct ServerStatus {
     /// The places that are taken: by clients that play, are suspended or await the game's decision.
-    pub players: u32,
+    pub clients: u32,
     /// The server's [`max_clients`](super::ServerConfig::max_clients).
-    pub max_players: u32,
+    pub max_clients: u32,
     /// The [version](super::Protocol::set_version) of the server's game.
     pub version: u32,
     /// Whether the server speaks the same wire protocol as this build of the library.
-    pub speaks_our_protocol: bool,
+    pub is_compatible: bool,
     /// Whether it [admits](super::Network::set_admitting) newcomers.
     pub is_admitting: bool,
     /// What the server's game has set, such as a name and a map.
@@ -36,8 +36,8 @@ pub struct ServerStatus {
 
 /// A status as a server writes it.
 pub(super) struct Report<'a> {
-    pub(super) players: usize,
-    pub(super) max_players: usize,
+    pub(super) clients: usize,
+    pub(super) max_clients: usize,
     pub(super) version: u32,
     pub(super) is_admitting: bool,
     pub(super) data: &'a [u8],
@@ -50,7 +50,7 @@ impl Report<'_> {
         out.extend(nonce.to_le_bytes());
         out.extend(WIRE_VERSION.to_le_bytes());
         out.extend(self.version.to_le_bytes());
-        for count in [self.players, self.max_players] {
+        for count in [self.clients, self.max_clients] {
             out.extend(u32::try_from(count).unwrap_or(u32::MAX).to_le_bytes());
         }
         out.push(self.is_admitting.into());
@@ -67,10 +67,10 @@ fn read_answer(mut datagram: &[u8]) -> Result<(u64, ServerStatus), DecodeError> 
     }
     let nonce = u64::from_le_bytes(parse::array(input)?);
     let status = ServerStatus {
-        speaks_our_protocol: u16::from_le_bytes(parse::array(input)?) == WIRE_VERSION,
+        is_compatible: u16::from_le_bytes(parse::array(input)?) == WIRE_VERSION,
         version: u32::from_le_bytes(parse::array(input)?),
-        players: u32::from_le_bytes(parse::array(input)?),
-        max_players: u32::from_le_bytes(parse::array(input)?),
+        clients: u32::from_le_bytes(parse::array(input)?),
+        max_clients: u32::from_le_bytes(parse::array(input)?),
         is_admitting: u8::from_le_bytes(parse::array(input)?) & 1 == 1,
         data: Some(parse::run(input)?)
             .filter(|data| data.len() <= MAX_STATUS_DATA_BYTES)

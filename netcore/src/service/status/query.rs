@@ -2,7 +2,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{ServerStatus, read_answer, write_query};
-use crate::connection::{DisconnectReason, Entropy, Seed};
+use crate::connection::{Entropy, Seed};
 use crate::time::Instant;
 use crate::transport::{Arrival, Peer, Transport, TransportError};
 
@@ -22,7 +22,19 @@ pub struct StatusQuery {
     outcome: Option<Outcome>,
 }
 
-type Outcome = Result<ServerStatus, DisconnectReason>;
+/// Why a [`StatusQuery`] has no status.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum StatusError {
+    /// No answer came in time, or the server closed the transport.
+    #[error("the server did not answer")]
+    NoAnswer,
+    /// The transport itself failed, for this reason.
+    #[error("the transport failed: {0}")]
+    Transport(String),
+}
+
+type Outcome = Result<ServerStatus, StatusError>;
 
 impl StatusQuery {
     /// A query that begins at the first [`poll`](Self::poll).
@@ -36,14 +48,11 @@ impl StatusQuery {
     }
 
     /// Call it every frame until it gives the outcome, which it then gives at every call.
-    ///
-    /// The error is [`NoAnswer`](DisconnectReason::NoAnswer), or
-    /// [`TransportClosed`](DisconnectReason::TransportClosed) if the transport itself failed.
-    pub fn poll(&mut self, now: Instant) -> Option<Result<ServerStatus, DisconnectReason>> {
+    pub fn poll(&mut self, now: Instant) -> Option<Result<ServerStatus, StatusError>> {
         if self.outcome.is_none() {
-            self.outcome = self.step(now).unwrap_or_else(|error| {
-                Some(Err(DisconnectReason::TransportClosed(error.to_string())))
-            });
+            self.outcome = self
+                .step(now)
+                .unwrap_or_else(|error| Some(Err(StatusError::Transport(error.to_string()))));
         }
         self.outcome.clone()
     }
@@ -52,7 +61,7 @@ impl StatusQuery {
         for _ in 0..MAX_DATAGRAMS_PER_POLL {
             let bytes = match self.transport.receive(now)? {
                 None => break,
-                Some(Arrival::Closed(_)) => return Ok(Some(Err(DisconnectReason::NoAnswer))),
+                Some(Arrival::Closed(_)) => return Ok(Some(Err(StatusError::NoAnswer))),
                 Some(Arrival::Datagram { bytes, .. }) => bytes,
             };
             if let Ok((nonce, status)) = read_answer(bytes)
@@ -64,7 +73,7 @@ impl StatusQuery {
         }
         if self.sent_at.last().is_none_or(|&last| now - last >= RESEND_INTERVAL) {
             if self.sent_at.len() == SENDS {
-                return Ok(Some(Err(DisconnectReason::NoAnswer)));
+                return Ok(Some(Err(StatusError::NoAnswer)));
             }
             let nonce = self.first_nonce.wrapping_add(self.sent_at.len() as u64);
             self.transport.send(now, Peer::Server, &write_query(nonce));

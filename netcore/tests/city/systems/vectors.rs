@@ -26,7 +26,7 @@ struct PedestrianStoodUp;
 fn specified_protocol() -> Protocol {
     let (mut registry, mut protocol) = (registry_of(&VECTORS), Protocol::new());
     registry.add::<Character>().unwrap().add::<WalkInput>().unwrap();
-    let display = ReplicationClient::new(&registry, Default::default());
+    let display = ReplicationClient::new(&registry, Default::default()).unwrap();
     display.module(|client| client).add_messages(&mut protocol).unwrap();
     let own = PredictionClient::new(&registry, Default::default()).unwrap();
     own.module(|client| client).add_messages(&mut protocol).unwrap();

@@ -105,6 +105,8 @@ fn a_rolling_capture_holds_its_last_seconds_in_steady_memory() {
     for _ in 0..2 {
         let mut file = Vec::new();
         rig.clients[0].service.write_capture(&mut file).unwrap();
+        assert!(file.is_empty(), "a loop that appends must not get a whole file in each frame");
+        rig.clients[0].service.dump_capture(&mut file).unwrap();
         let capture = open(file);
         assert!((secs(3)..ms(3100)).contains(&capture.duration()), "{capture:?}");
         let mut viewer = Viewer::of(&capture, 0, &rig.registry);
@@ -142,10 +144,8 @@ fn a_warm_recording_allocates_nothing() {
                 rig.step_with(|server, tick| {
                     server.set_pose(car, circling(0, tick.get() * 9)).unwrap()
                 });
-                if config.window.is_none() {
-                    rig.server.service.write_capture(io::sink()).unwrap();
-                    rig.clients[0].service.write_capture(io::sink()).unwrap();
-                }
+                rig.server.service.write_capture(io::sink()).unwrap();
+                rig.clients[0].service.write_capture(io::sink()).unwrap();
             }
         };
         play(6000);
@@ -215,6 +215,7 @@ fn calls_out_of_turn_are_errors() {
         service.start_capture(Default::default()),
         Err(CaptureError::AlreadyCapturing)
     ));
+    assert!(matches!(service.dump_capture(io::sink()), Err(CaptureError::NotRolling)));
     service.add_module(Late).unwrap();
     service
         .start_server(netcore::transport::MemoryNetwork::new().server(), Default::default())
@@ -228,5 +229,5 @@ fn a_dump_that_a_buffered_writer_cannot_finish_is_an_error() {
     let mut rig = recording(Rig::serving(|_| {}), perfect(), CaptureConfig::rolling(secs(1)));
     rig.settle();
     let full_disk = io::BufWriter::with_capacity(1 << 20, io::Cursor::new([0; 100]));
-    assert!(matches!(rig.clients[0].service.write_capture(full_disk), Err(CaptureError::Io(_))));
+    assert!(matches!(rig.clients[0].service.dump_capture(full_disk), Err(CaptureError::Io(_))));
 }

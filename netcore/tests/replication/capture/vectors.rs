@@ -1,7 +1,6 @@
 //! The golden vectors of protocol/capture.md.
 //!
-//! The stored files stand for those that users keep, so they must go on opening. To record them
-//! afresh while no release has that promise to keep, set `REWRITE_CAPTURE_VECTORS`.
+//! The stored files stand for those that users keep, so they must go on opening.
 
 use std::path::PathBuf;
 
@@ -86,14 +85,10 @@ fn record(config: CaptureConfig) -> Vec<u8> {
     stop(&mut rig.clients[0].service)
 }
 
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 fn entity_json(entity: &RecordedEntity) -> Json {
     let field = |field: &RecordedField| match field.value() {
-        Value::Text(text) => hex(text.as_bytes()),
-        Value::Bytes(bytes) => hex(bytes),
+        Value::Text(text) => hex::encode(text.as_bytes()),
+        Value::Bytes(bytes) => hex::encode(bytes),
         _ => field.code.to_string(),
     };
     let components = entity.components.iter().map(|(id, fields)| {
@@ -123,7 +118,7 @@ fn contents(capture: &Capture) -> Json {
             "tick": message.tick.get(),
             "id": message.id.number() * 2 + u16::from(message.id.is_library()),
             "name": capture.message_name(message.id),
-            "body": hex(message.payload),
+            "body": hex::encode(message.payload),
         })
     });
     let states = (1..=capture.duration().as_secs() as u32 + 1).map(|seconds| {
@@ -154,20 +149,9 @@ fn contents(capture: &Capture) -> Json {
 fn the_stored_captures_hold_what_their_json_says_and_play() {
     let names = ["capture.ncap", "capture-rolling.ncap"];
     let fresh = [CaptureConfig::default(), CaptureConfig::rolling(secs(4))].map(record);
-    let is_rewritten = std::env::var_os("REWRITE_CAPTURE_VECTORS").is_some();
-    if is_rewritten {
-        names.iter().zip(&fresh).for_each(|(name, file)| std::fs::write(path(name), file).unwrap());
-    }
     let stored = names.map(|name| open(std::fs::read(path(name)).unwrap()));
     let mut read = contents(&stored[0]);
     read["rolling"] = contents(&stored[1]);
-    if is_rewritten {
-        let text = read
-            .to_string()
-            .replace("{\"body", "\n{\"body")
-            .replace("{\"components", "\n{\"components");
-        std::fs::write(path("capture.json"), text + "\n").unwrap();
-    }
     let expected: Json =
         serde_json::from_slice(&std::fs::read(path("capture.json")).unwrap()).unwrap();
     assert!(read == expected, "the captures no longer read as capture.json says");

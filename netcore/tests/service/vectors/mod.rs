@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use crate::rig::*;
 use crate::tap::{drain, next_datagram, tap};
-use reader::{fingerprint, hex, unhex};
+use reader::{fingerprint, unhex};
 use session::Datagrams;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../protocol/vectors/connection.json");
@@ -197,7 +197,7 @@ fn each_reason_is_read_and_written_back_as_recorded() {
         let (shown, echoes) = say_goodbye(&reason);
         assert_eq!(shown, case["shown"]);
         let close = [&[0x85, 0, reason.len() as u8][..], &reason].concat();
-        assert!(hex(&echoes).contains(&hex(&close)), "{case}");
+        assert!(hex::encode(&echoes).contains(&hex::encode(&close)), "{case}");
     }
     assert!(!items(&VECTORS["reasons"]["invalid"]).is_empty());
     for case in items(&VECTORS["reasons"]["invalid"]) {
@@ -212,6 +212,6 @@ fn a_ticket_is_sealed_and_opened_as_recorded() {
     let key = TicketKey::new(number("key_id") as u32, unhex(&case["key"]).try_into().unwrap());
     let ticket = Ticket::new(number("account"), number("expires_at_unix_s"))
         .with_user_data(unhex(&case["user_data"]));
-    assert_eq!(hex(&ticket.seal(&key, Seed::insecure(0))), case["hex"]);
+    assert_eq!(hex::encode(ticket.seal(&key, Seed::insecure(0))), case["hex"]);
     assert_eq!(Ticket::open(&unhex(&case["hex"]), &[key], secs(0)), Ok(ticket));
 }

@@ -8,7 +8,7 @@ use netcore::service::{Redirect, StatusQuery};
 use netcore::{Instant, Seed, Side, Transport};
 use serde_json::{Value, json};
 
-use super::reader::{Reader, hex, unhex};
+use super::reader::{Reader, unhex};
 use super::{frames, items, layout, session};
 use crate::rig::*;
 use crate::tap::{Tap, drain, tap};
@@ -28,7 +28,7 @@ fn control(session: &Value, name: &str) -> Value {
 
 fn proof(secret: &[u8], signed: &[u8]) -> String {
     let mac = Blake2sMac::<U16>::new_from_slice(secret).unwrap();
-    hex(&mac.chain_update(signed).finalize().into_bytes())
+    hex::encode(mac.chain_update(signed).finalize().into_bytes())
 }
 
 #[test]
@@ -47,18 +47,18 @@ fn a_resume_is_proved_as_recorded() {
         let (signed, accept_proof) = accept.split_at(accept.len() - 16);
         assert_eq!((resume[0], &resume[1..33]), (6, &received[0][1..]));
         assert_eq!(resume[76..88], [1, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0]);
-        assert_eq!(hex(&resume[88..]), proof(&secret, &resume[..88]) + &"00".repeat(40));
-        assert_eq!(hex(accept_proof), proof(&secret, signed));
+        assert_eq!(hex::encode(&resume[88..]), proof(&secret, &resume[..88]) + &"00".repeat(40));
+        assert_eq!(hex::encode(accept_proof), proof(&secret, signed));
         live[name] = json!({
             "client": welcome["client"],
-            "secret": hex(&secret),
+            "secret": hex::encode(&secret),
             "serial": 1,
-            "hello": hex(&sent[0]),
-            "cookie": hex(&received[0]),
-            "resume": hex(resume),
-            "resume_proof": hex(&resume[88..104]),
-            "accept": hex(accept),
-            "accept_proof": hex(accept_proof),
+            "hello": hex::encode(&sent[0]),
+            "cookie": hex::encode(&received[0]),
+            "resume": hex::encode(resume),
+            "resume_proof": hex::encode(&resume[88..104]),
+            "accept": hex::encode(accept),
+            "accept_proof": hex::encode(accept_proof),
         });
     }
     assert_recorded("resume", &live);
@@ -80,21 +80,21 @@ fn status() -> Value {
 
     let (fields, read) = (Reader(&answer).status(), query.poll(Instant::ZERO).unwrap().unwrap());
     assert_eq!(
-        hex(&request),
-        format!("07{}{}{}", hex(b"netcore"), hex(&answer[1..9]), "00".repeat(364))
+        hex::encode(&request),
+        format!("07{}{}{}", hex::encode(b"netcore"), hex::encode(&answer[1..9]), "00".repeat(364))
     );
-    assert_eq!((read.version, read.players, read.max_players), (3, 1, 64));
+    assert_eq!((read.version, read.clients, read.max_clients), (3, 1, 64));
     let expected = json!({
-        "nonce": hex(&request[8..16]),
+        "nonce": hex::encode(&request[8..16]),
         "wire_version": 1,
         "version": read.version,
-        "players": read.players,
-        "max_players": read.max_players,
+        "clients": read.clients,
+        "max_clients": read.max_clients,
         "flags": u8::from(read.is_admitting),
-        "data": hex(&read.data),
+        "data": hex::encode(&read.data),
     });
     assert_eq!(fields, expected);
-    json!({"query": hex(&request), "answer": hex(&answer), "fields": fields})
+    json!({"query": hex::encode(&request), "answer": hex::encode(&answer), "fields": fields})
 }
 
 fn redirect(redirect: &Redirect) -> Value {
@@ -105,7 +105,7 @@ fn redirect(redirect: &Redirect) -> Value {
     datagrams.push((Side::Server, packet.clone()));
     let mut read = control(&session::describe(&datagrams), "redirect");
     let key = redirect.pinned_key.map(|key| key.to_string()).unwrap_or_default();
-    let (address, ticket) = (&redirect.address, hex(&redirect.ticket));
+    let (address, ticket) = (&redirect.address, hex::encode(&redirect.ticket));
     assert_eq!(
         read,
         json!({"control": "redirect", "address": address, "ticket": ticket, "key": key})
@@ -113,7 +113,7 @@ fn redirect(redirect: &Redirect) -> Value {
 
     let record = [&[address.len() as u8], address.as_bytes()].concat();
     let start = packet.windows(record.len()).position(|bytes| bytes == record).unwrap() - 2;
-    read["hex"] = hex(&packet[start..][..2 + usize::from(packet[start + 1])]).into();
+    read["hex"] = hex::encode(&packet[start..][..2 + usize::from(packet[start + 1])]).into();
     read
 }
 

@@ -5,14 +5,8 @@ use serde_json::{Value, json};
 use snow::params::{DHChoice, HashChoice};
 use snow::resolvers::{CryptoResolver, DefaultResolver};
 
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(super) fn unhex(value: &Value) -> Vec<u8> {
-    let text = value.as_str().unwrap();
-    let byte = |start| u8::from_str_radix(&text[start..start + 2], 16).unwrap();
-    (0..text.len()).step_by(2).map(byte).collect()
+    hex::decode(value.as_str().unwrap()).unwrap()
 }
 
 pub(super) struct Reader<'a>(pub &'a [u8]);
@@ -41,13 +35,13 @@ impl<'a> Reader<'a> {
     }
 
     fn record(&mut self) -> Value {
-        json!({"id": self.varint(), "body": hex(self.run())})
+        json!({"id": self.varint(), "body": hex::encode(self.run())})
     }
 
     fn catalog_entry(&mut self) -> Value {
         json!({
             "key": self.varint(),
-            "layout": hex(self.take(8)),
+            "layout": hex::encode(self.take(8)),
             "flags": self.fixed(1),
             "name": str::from_utf8(self.run()).unwrap(),
         })
@@ -60,9 +54,9 @@ impl<'a> Reader<'a> {
                 "control": "join",
                 "version": body.varint(),
                 "features": body.varint(),
-                "fingerprint": hex(body.take(8)),
-                "ticket": hex(body.run()),
-                "join_data": hex(body.run()),
+                "fingerprint": hex::encode(body.take(8)),
+                "ticket": hex::encode(body.run()),
+                "join_data": hex::encode(body.run()),
             }),
             1 => {
                 let entries: Value = (0..body.varint()).map(|_| body.catalog_entry()).collect();
@@ -75,15 +69,15 @@ impl<'a> Reader<'a> {
                 "tick_rate": body.varint(),
                 "first_tick": body.varint(),
                 "clock": body.varint(),
-                "secret": hex(body.take(32)),
+                "secret": hex::encode(body.take(32)),
                 "grace_ms": body.varint(),
             }),
             3 => json!({"control": "ready"}),
             4 => json!({
                 "control": "redirect",
                 "address": str::from_utf8(body.run()).unwrap(),
-                "ticket": hex(body.run()),
-                "key": hex(body.run()),
+                "ticket": hex::encode(body.run()),
+                "key": hex::encode(body.run()),
             }),
             _ => panic!("control message {id}"),
         };
@@ -96,7 +90,7 @@ impl<'a> Reader<'a> {
         let mut chunk = json!({"frame": "chunk", "channel": channel, "sequence": tagged >> 1});
         if tagged & 1 == 1 {
             (chunk["index"], chunk["count"]) = (self.varint().into(), self.varint().into());
-            chunk["bytes"] = hex(self.run()).into();
+            chunk["bytes"] = hex::encode(self.run()).into();
         } else {
             let item = if channel == 0x7f { Self::control } else { Self::record };
             chunk["records"] = Reader(self.run()).all(item);
@@ -117,13 +111,15 @@ impl<'a> Reader<'a> {
                 "delay": self.varint(),
                 "unread": self.varint(),
                 "streak": self.varint(),
-                "older": hex(self.run()),
+                "older": hex::encode(self.run()),
             }),
             0x81 => json!({"frame": "ping"}),
             0x82 => json!({"frame": "loading"}),
             0x83 => json!({"frame": "tick", "tick": self.varint()}),
             0x84 => json!({"frame": "clock", "time": self.varint()}),
-            0x85 => json!({"frame": "close", "chunks": self.varint(), "reason": hex(self.run())}),
+            0x85 => {
+                json!({"frame": "close", "chunks": self.varint(), "reason": hex::encode(self.run())})
+            }
             0x86 => json!({"frame": "padding", "bytes": self.take(self.0.len()).len()}),
             kind => panic!("frame {kind}"),
         }
@@ -132,13 +128,13 @@ impl<'a> Reader<'a> {
     pub(super) fn status(mut self) -> Value {
         assert_eq!(self.fixed(1), 8);
         json!({
-            "nonce": hex(self.take(8)),
+            "nonce": hex::encode(self.take(8)),
             "wire_version": self.fixed(2),
             "version": self.fixed(4),
-            "players": self.fixed(4),
-            "max_players": self.fixed(4),
+            "clients": self.fixed(4),
+            "max_clients": self.fixed(4),
             "flags": self.fixed(1),
-            "data": hex(self.run()),
+            "data": hex::encode(self.run()),
         })
     }
 
@@ -163,7 +159,7 @@ pub(super) fn fingerprint(entries: &Value) -> String {
         input.extend(entry["flags"].as_u64().unwrap().to_le_bytes());
     }
     let step = |hash: u64, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100000001b3);
-    hex(&input.iter().fold(0xcbf29ce484222325, step).to_le_bytes())
+    hex::encode(input.iter().fold(0xcbf29ce484222325, step).to_le_bytes())
 }
 
 fn decrypt(key: [u8; 32], number: u64, associated: &[u8], sealed: &[u8]) -> Vec<u8> {

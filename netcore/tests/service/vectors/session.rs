@@ -10,7 +10,7 @@ use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
-use super::reader::{Reader, exchange, hex};
+use super::reader::{Reader, exchange};
 use crate::rig::*;
 use crate::tap::{Tap, tap};
 
@@ -123,21 +123,21 @@ pub(super) fn describe(datagrams: &Datagrams) -> Value {
         let secret = client_ephemeral_secret();
         let (public_key, keys) = exchange(&secret, connect, accept);
         let session = json!({
-            "client_ephemeral_secret": hex(&secret),
-            "server_secret": hex(&SERVER_SECRET),
-            "server_public_key": hex(&public_key),
-            "client_to_server_key": hex(&keys[0]),
-            "server_to_client_key": hex(&keys[1]),
+            "client_ephemeral_secret": hex::encode(secret),
+            "server_secret": hex::encode(SERVER_SECRET),
+            "server_public_key": hex::encode(&public_key),
+            "client_to_server_key": hex::encode(keys[0]),
+            "server_to_client_key": hex::encode(keys[1]),
         });
         (session, Some(keys))
     } else {
-        (json!({"session_id": hex(&accept[19..])}), None)
+        (json!({"session_id": hex::encode(&accept[19..])}), None)
     };
     let describe_one = |(side, bytes): &(Side, Vec<u8>)| {
         let kind =
             ["packet", "hello", "cookie", "refusal", "connect", "accept"][usize::from(bytes[0])];
         let from = if *side == Side::Server { "server" } else { "client" };
-        let mut datagram = json!({"from": from, "kind": kind, "hex": hex(bytes)});
+        let mut datagram = json!({"from": from, "kind": kind, "hex": hex::encode(bytes)});
         if kind == "packet" {
             let key = keys.map(|keys| keys[usize::from(*side == Side::Server)]);
             let (number, frames) = Reader(bytes).packet(key, &accept[19..]);

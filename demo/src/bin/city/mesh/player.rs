@@ -28,7 +28,7 @@ impl Player {
     pub(super) fn connect(address: &str, index: u16) -> Result<Self> {
         let registry = game::registry()?;
         let screen = Screen {
-            view: ReplicationClient::new(&registry, Default::default()),
+            view: ReplicationClient::new(&registry, Default::default())?,
             own: PredictionClient::new(&registry, Default::default())?,
         };
         let mut service = NetworkService::new(Protocol::new(), Seed::from_system()?);

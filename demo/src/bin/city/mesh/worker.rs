@@ -78,7 +78,7 @@ impl WorkerNode {
     fn greet(&mut self, client: ClientId) -> Result {
         let index = self.worker.client(client).map(|client| wire::decode::<u16>(&client.join_data));
         let Some(Ok(index)) = index else { return Ok(()) };
-        let (prediction, world) = self.worker.prediction();
+        let (prediction, world) = self.worker.prediction_mut();
         let player = world.spawn(PLAYER)?;
         world.set(player, &Number(self.founders.len() as u32 + u32::from(index)))?;
         world.set(

@@ -11,6 +11,7 @@ use super::Site;
 /// A browser opens six connections, and may leave some of them idle.
 const THREADS: usize = 16;
 const TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_HEADERS: usize = 100;
 const MAX_HEAD_BYTES: u64 = 32 << 10;
 
 /// Serves `site` for as long as the program runs.
@@ -30,12 +31,14 @@ pub(super) fn spawn(listener: TcpListener, site: Arc<Site>) -> io::Result<()> {
 fn answer(mut stream: &TcpStream, site: &Site) -> io::Result<()> {
     stream.set_read_timeout(Some(TIMEOUT))?;
     stream.set_write_timeout(Some(TIMEOUT))?;
-    let mut lines = BufReader::new(stream.take(MAX_HEAD_BYTES)).lines();
-    let request = lines.next().transpose()?.unwrap_or_default();
+    let (mut reader, mut head) = (BufReader::new(stream.take(MAX_HEAD_BYTES)), Vec::new());
     // Closing with the rest unread would reset the connection.
-    while lines.next().transpose()?.is_some_and(|line| !line.is_empty()) {}
+    while reader.read_until(b'\n', &mut head)? > "\r\n".len() {}
 
-    let path = match request.strip_prefix("GET ").and_then(|rest| rest.split([' ', '?']).next()) {
+    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+    let mut request = httparse::Request::new(&mut headers);
+    let is_get = request.parse(&head).is_ok() && request.method == Some("GET");
+    let path = match request.path.filter(|_| is_get).and_then(|path| path.split('?').next()) {
         Some("/") => "/index.html",
         other => other.unwrap_or_default(),
     };

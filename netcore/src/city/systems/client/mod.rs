@@ -76,7 +76,7 @@ impl CityClient {
     pub fn new(registry: &Registry, config: CityClientConfig) -> Result<Self, CityError> {
         let registry = schema::extend(registry)?;
         Ok(Self {
-            display: ReplicationClient::new(&registry, config.display.clone()),
+            display: ReplicationClient::new(&registry, config.display.clone())?,
             own: PredictionClient::new(&registry, config.prediction.clone())?,
             config,
             cast: Cast::default(),

@@ -7,15 +7,15 @@ use netcore::replication::{Axis, Pose, Rotation};
 ///
 /// On the server it is relative to a replicated parent. On a client it is always in world space.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-pub struct Placement(Pose);
+pub struct NetPose(Pose);
 
-/// Insert it on the server along with a new [`Placement`], and clients show the entity nowhere
+/// Insert it on the server along with a new [`NetPose`], and clients show the entity nowhere
 /// between the two places. The next tick removes it.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[component(storage = "SparseSet")]
 pub struct Teleported;
 
-impl Placement {
+impl NetPose {
     /// From a translation, and a quaternion as `[x, y, z, w]`.
     #[inline]
     pub fn new(translation: impl Into<[f32; 3]>, rotation: impl Into<[f32; 4]>) -> Self {
@@ -47,17 +47,17 @@ impl Placement {
     }
 }
 
-impl From<Pose> for Placement {
+impl From<Pose> for NetPose {
     #[inline]
     fn from(pose: Pose) -> Self {
         Self(pose)
     }
 }
 
-impl From<Placement> for Pose {
+impl From<NetPose> for Pose {
     #[inline]
-    fn from(placement: Placement) -> Self {
-        placement.0
+    fn from(net_pose: NetPose) -> Self {
+        net_pose.0
     }
 }
 
