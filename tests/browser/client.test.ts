@@ -107,7 +107,7 @@ await test("the package", LIMITS, async (suite) => {
       "incompatible: rejected: `Remark` (id 2) is defined differently on the server and the client",
       "wrong-server-key: the server's key is not the pinned one",
       "no failure",
-      "unreachable: could not connect (WebSocket: the server is out of reach)",
+      "no-answer: could not connect (WebSocket: the server is out of reach)",
       "TypeError: connect needs a webrtc or a websocket address",
       "left: the client left",
       "no failure",

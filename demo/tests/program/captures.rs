@@ -42,7 +42,7 @@ fn either_side_s_capture_replays_as_the_client_saw_it() {
         }
     };
     for capture in [servers, clients] {
-        let (whole, later) = (replay(capture, "").0, replay(capture, "--from 2").0);
+        let (whole, later) = (replay(capture, "").0, replay(capture, "--from-s 2").0);
         assert!(whole.len() == live.len() && later.len() < whole.len());
         [whole, later].iter().for_each(|frames| ends_alike(frames));
     }

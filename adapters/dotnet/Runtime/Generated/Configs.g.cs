@@ -136,6 +136,36 @@ namespace Netcore
         public bool FacesCamera { get => Raw.FacesCamera; set => Raw.FacesCamera = value; }
     }
 
+    /// <summary>What a client may see.</summary>
+    public sealed unsafe partial class Sight
+    {
+        internal NcSight Raw;
+
+        /// <summary>Starts from the defaults.</summary>
+        public Sight()
+        {
+            NcSight raw;
+            Native.Load();
+            Native.nc_sight_default(&raw, (nuint)sizeof(NcSight)).Check();
+            Raw = raw;
+        }
+
+        /// <summary>How far it sees from its camera or its player. Infinity is the whole city. Default: 300.</summary>
+        public float RadiusMetres { get => Raw.RadiusMetres; set => Raw.RadiusMetres = value; }
+
+        /// <summary>How far it sees outside its camera's frustum. Default: 60.</summary>
+        public float AllRoundMetres { get => Raw.AllRoundMetres; set => Raw.AllRoundMetres = value; }
+
+        /// <summary>A camera further than this from the player is ignored. Infinity frees it. Default: 50.</summary>
+        public float MaxCameraDistanceMetres { get => Raw.MaxCameraDistanceMetres; set => Raw.MaxCameraDistanceMetres = value; }
+
+        /// <summary>Stands in for the player while there is none, as for a spectator.</summary>
+        public Vec3 Anchor { get => Raw.Anchor; set => Raw.Anchor = value; }
+
+        /// <summary>Whether that is set.</summary>
+        public bool HasAnchor { get => Raw.HasAnchor; set => Raw.HasAnchor = value; }
+    }
+
     /// <summary>How a server replicates.</summary>
     public sealed unsafe partial class ReplicationConfig
     {
@@ -209,9 +239,6 @@ namespace Netcore
             Native.nc_city_server_config_default(&raw, (nuint)sizeof(NcCityServerConfig)).Check();
             Raw = raw;
         }
-
-        /// <summary>What a client sees, until it is given its own.</summary>
-        public Sight Sight { get => Raw.Sight; set => Raw.Sight = value; }
 
         /// <summary>How far from a vehicle a player may be, to get in. Default: 6.</summary>
         public float ReachMetres { get => Raw.ReachMetres; set => Raw.ReachMetres = value; }
@@ -332,9 +359,6 @@ namespace Netcore
 
         /// <summary>How long a client counts as connected once its gateway is out of reach. Default: 10,000.</summary>
         public uint ClientGracePeriodMs { get => Raw.ClientGracePeriodMs; set => Raw.ClientGracePeriodMs = value; }
-
-        /// <summary>The Unix time when the game's clock read 0.</summary>
-        public ulong UnixTimeAtOriginNs { get => Raw.UnixTimeAtOriginNs; set => Raw.UnixTimeAtOriginNs = value; }
 
         /// <summary>How often a call or an input may be forwarded after its entity. Default: 4.</summary>
         public byte MaxHops { get => Raw.MaxHops; set => Raw.MaxHops = value; }

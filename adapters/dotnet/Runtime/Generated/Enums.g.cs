@@ -413,7 +413,7 @@ namespace Netcore
         ClientStarted,
         /// <summary>The client has stopped.</summary>
         ClientStopped,
-        /// <summary>The join requested.</summary>
+        /// <summary>Server: <c>Peer</c> asks to join.</summary>
         JoinRequested,
         /// <summary>Server: <c>Peer</c>, who asked to join, is gone without connecting.</summary>
         JoinAbandoned,
@@ -421,7 +421,7 @@ namespace Netcore
         ClientConnected,
         /// <summary>Server: <c>Peer</c> is gone, for <c>Reason</c>.</summary>
         ClientDisconnected,
-        /// <summary>Server: a transport has failed as <c>Text</c> says, and its clients are gone or suspended.</summary>
+        /// <summary>Server: a transport has failed as <c>Description</c> says, and its clients are gone or suspended.</summary>
         TransportFailed,
         /// <summary>Client: it is in, and <c>Peer</c> is its own id.</summary>
         Connected,
@@ -482,8 +482,8 @@ namespace Netcore
         ExpiredTicket,
         /// <summary>The ticket's account is already playing.</summary>
         AlreadyLoggedIn,
-        /// <summary>The server's game refused.</summary>
-        Refused,
+        /// <summary>The server's game rejected the client.</summary>
+        Rejected,
         /// <summary>The redirected.</summary>
         Redirected,
         /// <summary>The server is closed to newcomers.</summary>

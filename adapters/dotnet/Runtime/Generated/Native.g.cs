@@ -188,6 +188,9 @@ namespace Netcore
         public static extern Status nc_chassis_roll(Chassis* chassis, VehicleInput* vehicle_inputs, nuint count, float seconds);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_sight_default(NcSight* @out, nuint size);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_city_server_config_default(NcCityServerConfig* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -197,7 +200,7 @@ namespace Netcore
         public static extern Status nc_city_server_step(ServiceHandle service, NcCityRules* rules);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_city_server_set_sight(ServiceHandle service, ulong client, Sight* sight);
+        public static extern Status nc_city_server_set_sight(ServiceHandle service, ulong client, NcSight* sight);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_city_server_cameras(ServiceHandle service, ClientCamera* @out, nuint capacity, nuint* count);
@@ -398,7 +401,7 @@ namespace Netcore
         public static extern Status nc_prediction_set_input(ServiceHandle service, uint input, void* value, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_prediction_next_step(ServiceHandle service, NcStep* @out);
+        public static extern Status nc_prediction_next_step(ServiceHandle service, NcStep* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_prediction_info(ServiceHandle service, PredictionInfo* @out, nuint size);
@@ -455,7 +458,7 @@ namespace Netcore
         public static extern Status nc_input_release(ServiceHandle service, ulong* entities, nuint count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_input_step(ServiceHandle service, NcStep* @out);
+        public static extern Status nc_input_step(ServiceHandle service, NcStep* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_input_send(ServiceHandle service);
@@ -677,7 +680,7 @@ namespace Netcore
         public static extern Status nc_world_set_parent(ServiceHandle service, ulong* entities, nuint count, ulong parent);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_world_poll(ServiceHandle service, NcWorldEvent* @out);
+        public static extern Status nc_world_poll(ServiceHandle service, NcWorldEvent* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_world_refuse(ServiceHandle service);
@@ -708,6 +711,9 @@ namespace Netcore
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_capture_take(ServiceHandle service, byte** bytes, nuint* count);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status nc_capture_dump(ServiceHandle service, byte** bytes, nuint* count);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_capture_stop(ServiceHandle service, byte** bytes, nuint* count);
@@ -767,7 +773,7 @@ namespace Netcore
         public static extern Status nc_query_poll(QueryHandle query, ulong now_ns, NcServerStatus* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_poll(ServiceHandle service, NcEvent* @out);
+        public static extern Status nc_poll(ServiceHandle service, NcEvent* @out, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_start_server(ServiceHandle service, TransportHandle transport, NcServerConfig* config);
@@ -866,7 +872,7 @@ namespace Netcore
         public static extern Status nc_transport_set_conditions(TransportHandle transport, LinkConditions* outgoing, LinkConditions* incoming);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status nc_transport_counters(TransportHandle transport, LinkCounters* outgoing, LinkCounters* incoming);
+        public static extern Status nc_transport_counters(TransportHandle transport, LinkCounters* outgoing, LinkCounters* incoming, nuint size);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status nc_socket_config_default(NcSocketConfig* @out, nuint size);

@@ -109,6 +109,7 @@ namespace Netcore
     /// <summary>One tick of the predicted world. What it sets is quantised at once, and it must depend on nothing else.</summary>
     internal unsafe partial struct NcStep
     {
+        internal uint StructSize;
         internal void* Service;
         internal void* Lent;
         /// <summary>The tick that it makes.</summary>
@@ -271,8 +272,9 @@ namespace Netcore
     }
 
     /// <summary>What a client may see.</summary>
-    public unsafe partial struct Sight
+    internal unsafe partial struct NcSight
     {
+        internal uint StructSize;
         /// <summary>How far it sees from its camera or its player. Infinity is the whole city. Default: 300.</summary>
         public float RadiusMetres;
         /// <summary>How far it sees outside its camera's frustum. Default: 60.</summary>
@@ -324,9 +326,8 @@ namespace Netcore
     internal unsafe partial struct NcCityServerConfig
     {
         internal uint StructSize;
-        /// <summary>What a client sees, until it is given its own.</summary>
-        public Sight Sight;
-        internal NcReplicationConfig* World;
+        internal NcSight* Sight;
+        internal NcReplicationConfig* Replication;
         internal NcInputConfig* Input;
         internal NetPose* SpawnPoints;
         internal nuint SpawnPointCount;
@@ -797,9 +798,8 @@ namespace Netcore
         public uint BalanceIntervalMs;
         /// <summary>How long a client counts as connected once its gateway is out of reach. Default: 10,000.</summary>
         public uint ClientGracePeriodMs;
-        /// <summary>The Unix time when the game's clock read 0.</summary>
-        public ulong UnixTimeAtOriginNs;
-        internal NcReplicationConfig* World;
+        internal ulong UnixTimeAtOriginNs;
+        internal NcReplicationConfig* Replication;
         internal NcInputConfig* Input;
         /// <summary>How often a call or an input may be forwarded after its entity. Default: 4.</summary>
         public byte MaxHops;
@@ -987,6 +987,7 @@ namespace Netcore
         public double Tolerance;
         internal NcField* Parts;
         internal nuint PartCount;
+        internal fixed ulong Reserved[2];
     }
 
     /// <summary>One of the game's components.</summary>
@@ -1113,9 +1114,9 @@ namespace Netcore
         public uint Room;
         /// <summary>Its kind.</summary>
         public ushort Prefab;
-        private byte _is_own;
+        private byte _is_owner;
         /// <summary>On a client: whether that client owns it.</summary>
-        public bool IsOwn { readonly get => _is_own != 0; set => _is_own = value.ToByte(); }
+        public bool IsOwner { readonly get => _is_owner != 0; set => _is_owner = value.ToByte(); }
         private byte _is_local_player;
         /// <summary>On a client: whether it is that client's player.</summary>
         public bool IsLocalPlayer { readonly get => _is_local_player != 0; set => _is_local_player = value.ToByte(); }
@@ -1150,7 +1151,7 @@ namespace Netcore
         public float RadiusMetres;
         /// <summary>With a frustum: how far it sees all round, so that turning shows no void.</summary>
         public float AllRoundMetres;
-        /// <summary>The view projection.</summary>
+        /// <summary>The product of projection and view, column by column. Left as zeros, the client sees every way.</summary>
         public Mat4 ViewProjection;
     }
 
@@ -1178,6 +1179,7 @@ namespace Netcore
     /// <summary>Something for the server's game to decide or know. What it points to lasts until the next one.</summary>
     internal unsafe partial struct NcWorldEvent
     {
+        internal uint StructSize;
         /// <summary>What it is about.</summary>
         public NcWorldEventKind Kind;
         /// <summary>A message or a component.</summary>
@@ -1260,8 +1262,7 @@ namespace Netcore
         internal uint StructSize;
         internal TicketKey* Keys;
         internal nuint KeyCount;
-        /// <summary>The Unix time at which the game's <c>NowNs</c> was 0.</summary>
-        public ulong UnixMsAtOrigin;
+        internal ulong UnixTimeAtOriginNs;
     }
 
     /// <summary>How a server runs.</summary>
@@ -1328,9 +1329,9 @@ namespace Netcore
     {
         internal uint StructSize;
         /// <summary>Its clients.</summary>
-        public uint Players;
+        public uint Clients;
         /// <summary>How many it takes.</summary>
-        public uint MaxPlayers;
+        public uint MaxClients;
         /// <summary>The game's version.</summary>
         public uint Version;
         /// <summary>The time that the answer took.</summary>
@@ -1351,6 +1352,7 @@ namespace Netcore
     /// <summary>Something that happened.</summary>
     internal unsafe partial struct NcEvent
     {
+        internal uint StructSize;
         /// <summary>What it is about.</summary>
         public NcEventKind Kind;
         /// <summary>Why a connection ended.</summary>
@@ -1367,8 +1369,8 @@ namespace Netcore
         public byte Lane;
         internal void* Value;
         internal nuint Size;
+        internal byte* Description;
         internal byte* Text;
-        internal byte* Words;
     }
 
     /// <summary>A service at one moment. What it does not have is zero.</summary>
@@ -1399,7 +1401,7 @@ namespace Netcore
         /// <summary>Whether a server is open to newcomers.</summary>
         public bool IsAdmitting { readonly get => _is_admitting != 0; set => _is_admitting = value.ToByte(); }
         private byte _needs_transport;
-        /// <summary>The needs transport.</summary>
+        /// <summary>Whether its client is suspended, and only a new transport can bring it back.</summary>
         public bool NeedsTransport { readonly get => _needs_transport != 0; set => _needs_transport = value.ToByte(); }
     }
 
@@ -1582,20 +1584,27 @@ namespace Netcore
     /// <summary>What has happened in one direction of a simulated link, in datagrams.</summary>
     public unsafe partial struct LinkCounters
     {
-        /// <summary>Those that entered it.</summary>
-        public ulong Offered;
-        /// <summary>Those lost to chance, a burst, a blackout or the size limit.</summary>
-        public ulong Lost;
-        /// <summary>Those that a full queue dropped.</summary>
-        public ulong Dropped;
-        /// <summary>The copies that it made.</summary>
-        public ulong Duplicated;
-        /// <summary>Those that left it.</summary>
-        public ulong Delivered;
-        /// <summary>The bytes of those that entered.</summary>
+        internal uint StructSize;
+        /// <summary>The datagrams that entered it.</summary>
+        public ulong OfferedDatagrams;
+        /// <summary>Their bytes.</summary>
         public ulong OfferedBytes;
-        /// <summary>The bytes of those that left.</summary>
+        /// <summary>Those lost to chance, a burst, a blackout or the size limit.</summary>
+        public ulong LostDatagrams;
+        /// <summary>Their bytes.</summary>
+        public ulong LostBytes;
+        /// <summary>Those that a full queue dropped.</summary>
+        public ulong DroppedDatagrams;
+        /// <summary>Their bytes.</summary>
+        public ulong DroppedBytes;
+        /// <summary>The copies that it made.</summary>
+        public ulong DuplicatedDatagrams;
+        /// <summary>Those that left it, copies included.</summary>
+        public ulong DeliveredDatagrams;
+        /// <summary>Their bytes.</summary>
         public ulong DeliveredBytes;
+        /// <summary>The longest that entered it.</summary>
+        public ulong LargestDatagramBytes;
     }
 
     /// <summary>Settings for UDP, TCP and WebSocket.</summary>

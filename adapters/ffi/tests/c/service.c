@@ -87,7 +87,7 @@ static void tickets_and_the_game_decide_who_joins(void) {
 
     rig = present_ticket(UINT32_MAX);
     OK(nc_reject(rig.server, rig.client_id, "closed"));
-    RUN_UNTIL(&rig, rig.reason[CLIENT] == NC_REASON_REFUSED);
+    RUN_UNTIL(&rig, rig.reason[CLIENT] == NC_REASON_REJECTED);
     rig_destroy(&rig);
 
     rig = present_ticket(1000);
