@@ -51,6 +51,7 @@ export C_LAYOUTS=$build/layouts.txt PAYLOAD_VECTORS=$PWD/protocol/vectors/payloa
 echo ".NET"
 "${on_dotnet[@]}" "$build/bin/Engines/debug/Engines.dll"
 timeout 300 "${on_dotnet[@]}" "$tests"
+check_promises csharp "${on_dotnet[@]}" "$tests" --api
 echo "Mono"
 timeout 300 mono "$tests"
 

@@ -23,6 +23,15 @@ build_native_library() {
     cargo build --locked --workspace --exclude netcore-web --lib --example c_peer
 }
 
+# `check_promises NAME COMMAND...` compares the lines that the command prints with promises/NAME.txt.
+check_promises() {
+    local lines
+    # With the tests' selection of packages, the dependencies have the features that they had there.
+    cargo build --quiet --locked --workspace --bin netcore-promises
+    lines=$("${@:2}")
+    "${CARGO_TARGET_DIR:-target}/debug/netcore-promises" --lines "$1" <<<"$lines"
+}
+
 readonly DOTNET_VERSION=10.0
 
 # Puts the .NET SDK on the path, from conda-forge if the system has none.

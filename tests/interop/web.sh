@@ -15,6 +15,7 @@ if [[ ${1:-} == prepare ]]; then
 fi
 demo/web/build.sh
 npx tsc --project tests/browser
+check_promises typescript node tests/browser/dist/api.js
 
 CHROMIUM=$(command -v chromium)
 PROGRAMS=$(realpath -m "${CARGO_TARGET_DIR:-target}/debug")

@@ -20,7 +20,7 @@ pub(crate) fn declarations(header: &str) -> Vec<String> {
         };
         let members = body.split([';', ',']).map(on_one_line).filter(|member| !member.is_empty());
         if head.contains("enum ") {
-            promises.extend(members.map(|member| format!("{head}: {member}")));
+            promises.extend(with_values(members).map(|member| format!("{head}: {member}")));
         } else {
             let members: Vec<String> = members.collect();
             promises
@@ -32,6 +32,17 @@ pub(crate) fn declarations(header: &str) -> Vec<String> {
         rest = tail.split_once(';').map_or("", |(_, next)| next);
     }
     promises
+}
+
+/// Spells out each value that C would count up to, since a member put in before it changes it.
+fn with_values(members: impl Iterator<Item = String>) -> impl Iterator<Item = String> {
+    members.scan(0_i64, |next, member| {
+        let (name, value) = member.split_once(" = ").map_or((&*member, *next), |(name, value)| {
+            (name, value.parse().expect("an enum's value is a plain number"))
+        });
+        *next = value + 1;
+        Some(format!("{name} = {value}"))
+    })
 }
 
 fn on_one_line(text: &str) -> String {
@@ -52,6 +63,12 @@ mod tests {
         assert!(!breaks(sized, &sized.replace("x;", "x; // Why.\n int y;")));
         assert!(breaks(sized, &sized.replace("int x;", "int y; int x;")));
         assert!(breaks("struct B { int x; };", "struct B { int x; int y; };"));
+    }
+
+    #[test]
+    fn an_enum_grows_only_at_its_end() {
+        assert!(!breaks("enum E { A, B, };", "enum E { A, B, C, };"));
+        assert!(breaks("enum E { A, B, };", "enum E { A, C, B, };"));
     }
 
     #[test]

@@ -24,7 +24,7 @@ pub(crate) fn check(path: &Path, offered: &[String], may_add: bool) -> io::Resul
         return Ok(true);
     }
     for line in current.difference(&promised) {
-        eprintln!("{file}: new, so run `RECORD=1 .ci/run docs promises`: {line}");
+        eprintln!("{file}: new, so run this step again with RECORD=1: {line}");
     }
     Ok(current == promised)
 }

@@ -15,11 +15,23 @@ const UNPROMISED: [&str; 6] =
 pub(crate) fn items(json: &Path) -> crate::Result<Vec<String>> {
     let text = fs::read(json).map_err(|error| format!("{}: {error}", json.display()))?;
     let docs: Crate = serde_json::from_slice(&text)?;
-    let mut lines = Vec::new();
+    let (mut lines, mut owner) = (Vec::new(), String::new());
     for public in Builder::from_rustdoc_json(json).omit_blanket_impls(true).build()?.items() {
         let item = &docs.index[&public.id()];
         if is_promised(item, public.parent_id().and_then(|parent| docs.index.get(&parent))) {
-            let line = signature(public, !matches!(item.inner, ItemEnum::Impl(_)));
+            let line = match item.inner {
+                // Two modules may each have a type of one name.
+                ItemEnum::Impl(_) => format!("{owner}: {}", signature(public, false)),
+                _ => signature(public, true),
+            };
+            if matches!(item.inner, ItemEnum::Struct(_) | ItemEnum::Enum(_) | ItemEnum::Trait(_)) {
+                owner = line
+                    .split([' ', '<', '('])
+                    .find(|word| word.contains("::"))
+                    .unwrap_or_default()
+                    .trim_end_matches(':')
+                    .to_owned();
+            }
             let closed =
                 member_count(&docs, item).map(|count| format!("{line}: no more than {count}"));
             lines.push(closed.unwrap_or(line));

@@ -18,6 +18,11 @@ namespace Netcore.Tests
                 PoseBenchmark.Run();
                 return 0;
             }
+            if (arguments.FirstOrDefault() == "--api")
+            {
+                PublicApi.Print();
+                return 0;
+            }
             int passed = 0, failed = 0;
             foreach (Type type in typeof(Program).Assembly.GetTypes().Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal)))
             {
