@@ -87,8 +87,9 @@ impl Oracle {
                 *open = 0;
                 continue;
             }
-            *open +=
-                stick.presses.saturating_sub(std::mem::replace(seen, stick.presses.max(*seen)));
+            // Stale input keeps only its presses. Such a jump uses up the next, which must not come again.
+            let count = if stick.presses == 0 && *open == 0 { *seen + 1 } else { stick.presses };
+            *open += count.saturating_sub(std::mem::replace(seen, count.max(*seen)));
             *open = open.checked_sub(1).expect("a press was applied twice");
             self.jumps += 1;
         }
@@ -303,14 +304,15 @@ impl Run {
             courses.for_each(|course| course.velocity_m_s = [0.0; 2]);
             self.play(ms(330), Duration::MAX);
         }
+        let living = self.oracle.lives.iter().filter(|(_, life)| !life.is_despawned);
+        let living: BTreeSet<_> = living.map(|(&entity, _)| entity).collect();
+        // Balancing hands over even what stands still, and an entity on its way has no authority.
+        let start = self.rig.now;
+        while let Some(entity) = living.iter().find(|&&each| self.rig.authority(each).is_none()) {
+            assert!(self.rig.now - start < secs(1), "{entity} has no authority");
+            self.play(ms(5), Duration::MAX);
+        }
         let rig = &self.rig;
-        let living = self
-            .oracle
-            .lives
-            .iter()
-            .filter(|(_, life)| !life.is_despawned)
-            .map(|(&entity, _)| entity);
-        let living: BTreeSet<_> = living.collect();
         for view in rig.players.iter().map(|player| &player.screen.view) {
             assert_eq!(view.entities().collect::<BTreeSet<_>>(), living);
             for &entity in &living {
