@@ -85,7 +85,7 @@ impl<G: 'static> NetworkService<G> {
     /// A message without a receiver is returned as an event too. So a game that registers none,
     /// as an ECS may prefer, pulls everything from here.
     pub fn poll(&mut self, game: &mut G) -> Option<Event<'_>> {
-        // A message becomes an event only if it must, since copying one costs half as much again.
+        // A message becomes an event only if it must, since copying one costs a third more.
         while let Some(message) = self.network.next_message(&self.intake.deliveries.bytes) {
             if !self.receivers.dispatch(game, &message, &mut self.network) {
                 return Some(Event::Message(message));
