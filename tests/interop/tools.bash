@@ -23,11 +23,15 @@ build_native_library() {
     cargo build --locked --workspace --exclude netcore-web --lib --example c_peer
 }
 
+# With the whole workspace and an example, the dependencies have the features of the tests, and none is built twice.
+build_programs() {
+    cargo build --locked --workspace --example webrtc_echo "$@"
+}
+
 # `check_promises NAME COMMAND...` compares the lines that the command prints with promises/NAME.txt.
 check_promises() {
     local lines
-    # With the tests' selection of packages, the dependencies have the features that they had there.
-    cargo build --quiet --locked --workspace --bin netcore-promises
+    build_programs --bin netcore-promises
     lines=$("${@:2}")
     "${CARGO_TARGET_DIR:-target}/debug/netcore-promises" --lines "$1" <<<"$lines"
 }

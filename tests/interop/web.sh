@@ -21,11 +21,9 @@ CHROMIUM=$(command -v chromium)
 PROGRAMS=$(realpath -m "${CARGO_TARGET_DIR:-target}/debug")
 export CHROMIUM PROGRAMS
 
-# These flags give the dependencies the same features as in .ci/run, so none is built twice.
-programs=(--locked --workspace --example webrtc_echo --example harbour --bin city)
-cargo build "${programs[@]}"
+build_programs --example harbour --bin city
 cp --remove-destination "$PROGRAMS/city" "$PROGRAMS/city-plain"
-cargo build "${programs[@]}" --all-features
+build_programs --example harbour --bin city --all-features
 
 # Chromium tries every route that it finds, so it gets none but loopback.
 run_tests() {
